@@ -1,0 +1,1 @@
+"""Scoring, speech analysis and longitudinal models, as a plain library."""

@@ -1,0 +1,1 @@
+"""The Django apps that store studies, interviews and results."""

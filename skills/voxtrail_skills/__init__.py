@@ -1,0 +1,1 @@
+"""The voice channels: thin adapters around the one interview."""

@@ -1,0 +1,1 @@
+"""Puts Voxtrail together: settings, URL routing, the Celery app and the command line."""

@@ -1,0 +1,1 @@
+"""One module for each `voxtrail` subcommand, imported only when it is run."""
