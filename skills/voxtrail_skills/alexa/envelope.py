@@ -1,0 +1,74 @@
+"""The few things that the skill reads from a request.
+
+The SDK's own reader raises on any request type or enum value newer than itself, wherever in the
+envelope it stands. So the body is read here, and the SDK is handed only what the handlers use.
+"""
+
+from typing import Annotated, Any
+
+from ask_sdk_model import (
+    Intent,
+    IntentRequest,
+    LaunchRequest,
+    Request,
+    RequestEnvelope,
+    Session,
+    SessionEndedRequest,
+)
+from ask_sdk_model.events.skillevents import SkillDisabledRequest
+from ask_sdk_model.interfaces.connections import ConnectionsResponse
+from pydantic import AliasChoices, AliasPath, AwareDatetime, BaseModel, Field
+
+ANSWER_INTENT = "AnswerIntent"
+ANSWER_SLOT = "answer"
+
+PLAIN_REQUESTS: dict[str, type[Request]] = {
+    "LaunchRequest": LaunchRequest,
+    "SessionEndedRequest": SessionEndedRequest,
+    "AlexaSkillEvent.SkillDisabled": SkillDisabledRequest,
+    "Connections.Response": ConnectionsResponse,
+}
+
+
+def at(*paths: str) -> Any:
+    """Read a field from the first of these dotted paths that is present."""
+    return Field(validation_alias=AliasChoices(*(AliasPath(*path.split(".")) for path in paths)))
+
+
+class Envelope(BaseModel, frozen=True):
+    kind: Annotated[str, at("request.type")]
+    request_id: Annotated[str, at("request.requestId"), Field(min_length=1, max_length=255)]
+    sent_at: Annotated[AwareDatetime, at("request.timestamp")]
+    skill_id: Annotated[
+        str, at("context.System.application.applicationId", "session.application.applicationId")
+    ]
+    user_id: Annotated[str, at("context.System.user.userId", "session.user.userId")] = ""
+    device_id: Annotated[str, at("context.System.device.deviceId")] = ""
+    interfaces: Annotated[dict[str, Any], at("context.System.device.supportedInterfaces")] = {}
+    api_endpoint: Annotated[str, at("context.System.apiEndpoint")] = ""
+    api_token: Annotated[str, at("context.System.apiAccessToken"), Field(repr=False)] = ""
+    attributes: Annotated[dict[str, Any] | None, at("session.attributes")] = None
+    locale: Annotated[str, at("request.locale")] = "en-US"
+    intent: Annotated[str, at("request.intent.name")] = ""
+    text: Annotated[
+        str | None, at(f"request.intent.slots.{ANSWER_SLOT}.value"), Field(repr=False)
+    ] = None
+    end_reason: Annotated[str, at("request.reason")] = ""
+    # How a request for permission came back.
+    token: Annotated[str | None, at("request.token")] = None
+    permission: Annotated[str, at("request.payload.status")] = ""
+
+    @property
+    def has_screen(self) -> bool:
+        return "Alexa.Presentation.APL" in self.interfaces
+
+    def for_sdk(self) -> RequestEnvelope | None:
+        """What the SDK routes on, or None for a type of request that the skill has no use for."""
+        request: Request
+        if self.kind == "IntentRequest":
+            request = IntentRequest(intent=Intent(name=self.intent))
+        elif self.kind in PLAIN_REQUESTS:
+            request = PLAIN_REQUESTS[self.kind]()
+        else:
+            return None
+        return RequestEnvelope(request=request, session=Session(attributes=self.attributes))
