@@ -1,4 +1,26 @@
+import pytest
 from hypothesis import settings
+
+import voxtrail_site.celery  # noqa: F401  (jobs publish to the scratch broker, not Celery's default)
+from tests.support import factories
+
+pytest_plugins = ["tests.support.browser"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def study(db):
+    return factories.study()
+
+
+@pytest.fixture
+def participant(study):
+    return factories.participant(study)
+
+
+@pytest.fixture
+def outsider(db):
+    """Holds every role, but in another study."""
+    return factories.member(factories.study(), *factories.Role)

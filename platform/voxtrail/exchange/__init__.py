@@ -1,0 +1,1 @@
+"""Data on its way in and out: imports, exports and erasure."""

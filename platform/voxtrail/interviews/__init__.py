@@ -1,0 +1,1 @@
+"""Sessions as they happened: turns, answers and recordings."""

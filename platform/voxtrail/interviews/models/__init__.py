@@ -1,0 +1,5 @@
+from voxtrail.interviews.models.alert import Alert, Comment
+from voxtrail.interviews.models.recording import Recording
+from voxtrail.interviews.models.session import Answer, Session, Turn
+
+__all__ = ["Alert", "Answer", "Comment", "Recording", "Session", "Turn"]

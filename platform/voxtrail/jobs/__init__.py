@@ -1,0 +1,1 @@
+"""Work that is owed. The database knows what it is; the broker only wakes a worker."""

@@ -1,0 +1,1 @@
+"""What is computed from sessions: transcripts, scores, change, estimates and saliency."""

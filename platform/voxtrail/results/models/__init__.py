@@ -1,0 +1,15 @@
+from voxtrail.results.models.features import Analysis, Embedding
+from voxtrail.results.models.result import Result, Summary
+from voxtrail.results.models.scoring import Correction, Scoring
+from voxtrail.results.models.versions import ModelVersion, Reference
+
+__all__ = [
+    "Analysis",
+    "Correction",
+    "Embedding",
+    "ModelVersion",
+    "Reference",
+    "Result",
+    "Scoring",
+    "Summary",
+]

@@ -1,0 +1,2 @@
+def update_participant(participant_id: int) -> None:
+    pass

@@ -1,0 +1,1 @@
+"""Studies, their participants and the one permission gate."""

@@ -1,0 +1,99 @@
+from datetime import timedelta
+
+import pytest
+from django.db import transaction
+from django.utils import timezone
+
+from voxtrail.jobs import runner
+from voxtrail.jobs.models import Job, Queue
+from voxtrail.jobs.registry import HANDLERS, Handler
+from voxtrail.jobs.services import enqueue
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def register(monkeypatch):
+    def register(function, every=None):
+        monkeypatch.setitem(HANDLERS, "test", Handler(function, Queue.QUICK, every))
+
+    return register
+
+
+def test_twin_jobs_run_once_and_leave_no_row(register):
+    done = []
+    register(done.append)
+    for subject in (1, 2, 1):
+        enqueue("test", subject)
+    runner.run_all(Queue.QUICK)
+    assert done == [1, 2]
+    assert not Job.objects.exists()
+
+
+def test_work_asked_for_during_a_run_is_not_lost(register):
+    runs = []
+
+    def handler(subject):
+        runs.append(subject)
+        if len(runs) == 1:
+            enqueue("test", subject)
+
+    register(handler)
+    enqueue("test", 1)
+    runner.run_all(Queue.QUICK)
+    assert runs == [1, 1]
+
+
+def test_a_rolled_back_write_owes_nothing(register):
+    register(print)
+    with transaction.atomic():
+        enqueue("test", 1)
+        transaction.set_rollback(True)
+    assert not Job.objects.exists()
+
+
+def test_a_dead_workers_job_falls_due_again(register, time_machine):
+    def die(subject):
+        raise SystemExit
+
+    register(die)
+    enqueue("test", 1)
+    with pytest.raises(SystemExit):
+        runner.run_next(Queue.QUICK)
+    assert not runner.due(Queue.QUICK)
+    time_machine.move_to(timezone.now() + runner.LEASE * 2)
+    assert runner.due(Queue.QUICK)
+
+
+def test_a_failing_job_blocks_nothing_and_is_set_aside(register, time_machine, caplog):
+    done = []
+    words = "what the participant " + "said"
+
+    def handler(subject):
+        if subject == 1:
+            raise RuntimeError(words)
+        done.append(subject)
+
+    register(handler)
+    enqueue("test", 1)
+    enqueue("test", 2)
+    runner.run_all(Queue.QUICK)
+    assert done == [2]
+    for _ in range(runner.MAX_ATTEMPTS):
+        time_machine.move_to(timezone.now() + timedelta(days=1))
+        runner.run_all(Queue.QUICK)
+    job = Job.objects.get()
+    assert (job.failed, job.error) == (True, "RuntimeError")
+    assert "RuntimeError" in caplog.text
+    assert words not in caplog.text
+
+
+def test_a_periodic_job_waits_its_interval(register, time_machine):
+    runs = []
+    register(runs.append, every=timedelta(hours=1))
+    for minutes in (0, 30, 31):
+        time_machine.move_to(timezone.now() + timedelta(minutes=minutes))
+        runner.schedule_periodic()
+        runner.run_all(Queue.QUICK)
+    assert len(runs) == 2
+    assert Job.objects.filter(kind="test").count() == 1

@@ -1,0 +1,23 @@
+"""The folder that holds an installation's data."""
+
+import os
+import secrets
+from contextlib import suppress
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+
+def home_path() -> Path:
+    return Path(os.environ.get("VOXTRAIL_HOME") or "~/.voxtrail").expanduser().resolve()
+
+
+def secret_key(home: Path) -> str:
+    """The installation's key, generated on first use."""
+    path = home / "secret-key"
+    if not path.exists():
+        # Linking publishes the file whole, and fails if another process was first.
+        with NamedTemporaryFile("w", dir=home) as draft, suppress(FileExistsError):
+            draft.write(secrets.token_urlsafe(50))
+            draft.flush()
+            os.link(draft.name, path)
+    return path.read_text()

@@ -1,0 +1,134 @@
+"""Storage, serving and background work."""
+
+from urllib.parse import urlsplit
+
+import environ
+
+from voxtrail_site.home import home_path, secret_key
+from voxtrail_site.settings.api import API_APPS
+from voxtrail_site.settings.login import LOGIN_APPS, LOGIN_MIDDLEWARE
+
+env = environ.Env()
+env.prefix = "VOXTRAIL_"
+
+HOME = home_path()
+HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+DEBUG = False
+SECRET_KEY = env.str("SECRET_KEY", "") or secret_key(HOME)
+
+# The address at which people and Amazon reach this installation.
+SITE_URL = env.str("URL", "http://127.0.0.1:8000").rstrip("/")
+ALLOWED_HOSTS = [urlsplit(SITE_URL).hostname, "127.0.0.1", "localhost"]
+CSRF_TRUSTED_ORIGINS = [SITE_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https:")
+if SESSION_COOKIE_SECURE:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+
+ALEXA_SKILL_ID = env.str("ALEXA_SKILL_ID", "")
+
+INSTALLED_APPS = [
+    "voxtrail.staff",
+    "voxtrail.exchange",
+    "voxtrail.results",
+    "voxtrail.interviews",
+    "voxtrail.studies",
+    "voxtrail.accounts",
+    "voxtrail.jobs",
+    "voxtrail_dashboards",
+    "voxtrail_skills.browser",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    *LOGIN_APPS,
+    *API_APPS,
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    *LOGIN_MIDDLEWARE,
+]
+
+ROOT_URLCONF = "voxtrail_site.urls"
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+_database = env.db_url("DATABASE_URL", f"sqlite:///{HOME / 'voxtrail.sqlite3'}")
+_database |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+if _database["ENGINE"].endswith("sqlite3"):
+    _database["OPTIONS"] = {
+        # Writers queue at BEGIN, where they can wait, rather than fail halfway through.
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        # An acknowledged turn survives a power cut, and an erased row is overwritten.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
+    }
+DATABASES = {"default": _database}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+# In the database, so that every web process counts against the same rate limits.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "cache",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    }
+}
+
+# Recordings and exports. No URL maps here: they are served through the gate.
+MEDIA_ROOT = HOME / "files"
+FILE_UPLOAD_PERMISSIONS = 0o600
+
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+WHITENOISE_MAX_AGE = 600
+
+# Until a mail server is named, mail is written to a folder.
+vars().update(env.email_url("EMAIL_URL", f"filemail:///{HOME / 'outbox'}"))
+EMAIL_TIMEOUT = 20
+DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", f"Voxtrail <voxtrail@{ALLOWED_HOSTS[0]}>")
+
+CELERY_BROKER_URL = env.str("BROKER_URL", f"sqla+sqlite:///{HOME / 'broker.sqlite3'}")
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    # Django names the path of every refused request, and some paths hold a token.
+    "loggers": {"django.request": {"level": "ERROR"}},
+}
