@@ -1,7 +1,6 @@
 import pytest
 from hypothesis import settings
 
-import voxtrail_site.celery  # noqa: F401  (jobs publish to the scratch broker, not Celery's default)
 from tests.support import factories
 
 pytest_plugins = ["tests.support.browser"]

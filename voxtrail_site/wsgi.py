@@ -5,8 +5,6 @@ import os
 from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
 
-import voxtrail_site.celery  # noqa: F401
-
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "voxtrail_site.settings")
 application = get_wsgi_application()
 reverse("healthz")  # Imports every view now, so that the first Alexa turn does not wait for it.

@@ -8,7 +8,7 @@ from functools import partial
 from celery import current_app
 from django.db import transaction
 
-from voxtrail.jobs.models import Job
+from voxtrail.jobs.models import Job, Queue
 from voxtrail.jobs.registry import HANDLERS
 
 logger = logging.getLogger(__name__)
@@ -35,6 +35,14 @@ def wake(queue: str) -> None:
         current_app.send_task("voxtrail.work", args=[queue], queue=queue)
     except Exception as error:
         logger.warning("Could not wake the %s workers: %s", queue, type(error).__name__)
+
+
+def declare_queues() -> None:
+    """Make the embedded broker's tables before several processes race to make them."""
+    if current_app.conf.broker_url.startswith("sqla"):
+        with current_app.connection_for_write() as broker:
+            for queue in Queue.values:
+                current_app.amqp.queues[queue](broker.default_channel).declare()
 
 
 def _wake_soon(queue: str) -> None:

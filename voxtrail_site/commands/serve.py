@@ -1,0 +1,24 @@
+import os
+
+import click
+
+from voxtrail_site import processes
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+def command(port: int, host: str) -> None:
+    """Run a real installation: web server, workers and scheduler."""
+    from django.conf import settings
+
+    from voxtrail_site.bootstrap import open_installation
+
+    listener = processes.listen(host, port)
+    os.environ.setdefault("VOXTRAIL_URL", f"http://127.0.0.1:{listener.getsockname()[1]}")
+    open_installation()
+
+    def announce() -> None:
+        click.echo(f"Voxtrail is at {settings.SITE_URL}/ and keeps its data in {settings.HOME}")
+
+    processes.run_all(listener, announce)
