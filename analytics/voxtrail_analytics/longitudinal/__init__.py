@@ -1,0 +1,1 @@
+"""Detection and change from each person's history of sessions, and their evaluation."""
