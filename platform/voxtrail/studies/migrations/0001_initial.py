@@ -93,7 +93,10 @@ class Migration(migrations.Migration):
                     models.FloatField(
                         blank=True,
                         null=True,
-                        validators=[django.core.validators.MaxValueValidator(40)],
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(40),
+                        ],
                     ),
                 ),
                 ("variables", models.JSONField(blank=True, default=dict)),
@@ -126,6 +129,20 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
+                (
+                    "remind",
+                    models.CharField(
+                        choices=[
+                            ("participant", "The participant"),
+                            ("partner", "The study partner"),
+                            ("both", "Both"),
+                            ("nobody", "Nobody"),
+                        ],
+                        default="participant",
+                        max_length=12,
+                    ),
+                ),
+                ("household", models.UUIDField(blank=True, editable=False, null=True)),
                 ("form_start", models.PositiveSmallIntegerField(editable=False)),
                 ("form_step", models.PositiveSmallIntegerField(editable=False)),
                 (
@@ -295,7 +312,11 @@ class Migration(migrations.Migration):
                 (
                     "interval_days",
                     models.PositiveSmallIntegerField(
-                        default=91, validators=[django.core.validators.MinValueValidator(1)]
+                        default=91,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(1830),
+                        ],
                     ),
                 ),
                 ("window_days", models.PositiveSmallIntegerField(default=14)),
@@ -313,6 +334,18 @@ class Migration(migrations.Migration):
                 ("emergency_number", models.CharField(default="911", max_length=30)),
                 ("crisis_line", models.CharField(blank=True, default="988", max_length=30)),
                 ("responder_email", models.EmailField(blank=True, max_length=254)),
+                ("contact", models.CharField(blank=True, max_length=200)),
+                ("send_reminders", models.BooleanField(default=True)),
+                ("consent_version", models.CharField(default="1", max_length=40)),
+                (
+                    "audio_retention_days",
+                    models.PositiveSmallIntegerField(
+                        blank=True,
+                        null=True,
+                        validators=[django.core.validators.MinValueValidator(1)],
+                    ),
+                ),
+                ("erasure_allowed", models.BooleanField(default=True)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "battery",
@@ -377,6 +410,33 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="Invitation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("digest", models.CharField(editable=False, max_length=64, unique=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("expires_at", models.DateTimeField()),
+                ("email", models.EmailField(max_length=254)),
+                ("roles", models.JSONField()),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="%(class)ss",
+                        to="studies.study",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
         migrations.AddField(
             model_name="cohort",
             name="study",
@@ -385,6 +445,90 @@ class Migration(migrations.Migration):
                 related_name="cohorts",
                 to="studies.study",
             ),
+        ),
+        migrations.CreateModel(
+            name="Token",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("digest", models.CharField(editable=False, max_length=64, unique=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("expires_at", models.DateTimeField()),
+                ("name", models.CharField(max_length=100)),
+                ("permissions", models.JSONField()),
+                ("last_used_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="%(class)ss",
+                        to="studies.study",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="tokens",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Variable",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "name",
+                    models.CharField(
+                        max_length=40,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "^[a-z][a-z0-9_]*\\Z",
+                                "Use lower-case letters, digits and _, from a letter.",
+                            )
+                        ],
+                    ),
+                ),
+                ("label", models.CharField(max_length=100)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("choice", "One of a list"),
+                            ("number", "Number"),
+                            ("text", "Free text"),
+                        ],
+                        default="choice",
+                        max_length=10,
+                    ),
+                ),
+                ("choices", models.JSONField(blank=True, default=list)),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="variables",
+                        to="studies.study",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
+            },
         ),
         migrations.CreateModel(
             name="Visit",
@@ -400,6 +544,7 @@ class Migration(migrations.Migration):
                 ("opens_on", models.DateField()),
                 ("due_on", models.DateField(db_index=True)),
                 ("closes_on", models.DateField()),
+                ("moved_from", models.DateField(blank=True, null=True)),
                 (
                     "participant",
                     models.ForeignKey(
@@ -483,6 +628,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="cohort",
             constraint=models.UniqueConstraint(fields=("study", "name"), name="cohort_name_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="variable",
+            constraint=models.UniqueConstraint(fields=("study", "name"), name="variable_once"),
         ),
         migrations.AddConstraint(
             model_name="visit",
