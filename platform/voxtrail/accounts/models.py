@@ -1,7 +1,17 @@
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The part of its owner's rights that an API token carries."""
+
+    name: str
+    study_id: int
+    permissions: frozenset[str]
 
 
 class UserManager(BaseUserManager["User"]):
@@ -22,6 +32,9 @@ class User(AbstractBaseUser):
     is_administrator = models.BooleanField(default=False)
 
     objects: ClassVar[UserManager] = UserManager()
+
+    # Set, and never stored, while the user acts through a token. The gate enforces it.
+    scope: Scope | None = None
 
     USERNAME_FIELD = EMAIL_FIELD = "email"
 

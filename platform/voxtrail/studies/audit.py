@@ -13,6 +13,8 @@ def record(by: Actor | None, action: str, subject: Study | Participant, **detail
     Actions are named `noun.verb`, as in `label.entered`. Erasure clears a participant's `detail`.
     """
     participant = subject if isinstance(subject, Participant) else None
+    if isinstance(by, User) and by.scope:
+        detail["token"] = by.scope.name
     AuditEvent.objects.create(
         actor=by.email if isinstance(by, User) else "command line" if by else "system",
         action=action,

@@ -32,7 +32,8 @@ def permissions(actor: Actor, study_id: int) -> set[Permission]:
     if actor is OPERATOR:
         return set(Permission)
     roles = _memberships(actor).filter(study_id=study_id).values_list("role", flat=True)
-    return set().union(*(PERMISSIONS[role] for role in roles))
+    held: set[Permission] = set().union(*(PERMISSIONS[role] for role in roles))
+    return {permission for permission in held if _in_scope(actor, permission)}
 
 
 def require(actor: Actor, permission: Permission, study_id: int) -> None:
@@ -47,6 +48,8 @@ def visible(actor: Actor, permission: Permission, rows: QuerySet[M]) -> QuerySet
     """Those of the rows that lie in studies where the actor has this permission."""
     if actor is OPERATOR:
         return rows
+    if not _in_scope(actor, permission):
+        return rows.none()
     granted = _memberships(actor).filter(role__in=roles_with(permission)).values("study_id")
     return rows.filter(**{f"{rows.model.STUDY_ID}__in": granted})
 
@@ -66,7 +69,26 @@ def fetch(actor: Actor, permission: Permission, rows: QuerySet[M], **lookup: Any
     return row
 
 
+def require_administrator(actor: Actor) -> None:
+    """For what lies outside any study. A token is for one study, so it never passes."""
+    if actor is not OPERATOR and not require_person(actor).is_administrator:
+        raise PermissionDenied
+
+
+def require_person(actor: Actor) -> User:
+    """For what a user must do in person, rather than through a token."""
+    if not isinstance(actor, User) or not actor.is_active or actor.scope:
+        raise PermissionDenied
+    return actor
+
+
 def _memberships(user: User | AnonymousUser) -> QuerySet[Membership]:
-    if isinstance(user, User) and user.is_active:
-        return Membership.objects.filter(user=user)
-    return Membership.objects.none()
+    if not (isinstance(user, User) and user.is_active):
+        return Membership.objects.none()
+    memberships = Membership.objects.filter(user=user)
+    return memberships.filter(study_id=user.scope.study_id) if user.scope else memberships
+
+
+def _in_scope(user: User | AnonymousUser, permission: Permission) -> bool:
+    scope = user.scope if isinstance(user, User) else None
+    return scope is None or permission in scope.permissions

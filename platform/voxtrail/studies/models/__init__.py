@@ -1,3 +1,4 @@
+from voxtrail.studies.models.access import Invitation, Token
 from voxtrail.studies.models.audit import AuditEvent
 from voxtrail.studies.models.base import InStudy
 from voxtrail.studies.models.battery import BatteryVersion
@@ -5,6 +6,7 @@ from voxtrail.studies.models.label import Label
 from voxtrail.studies.models.note import Note
 from voxtrail.studies.models.participant import Consent, Identity, Participant
 from voxtrail.studies.models.study import Channel, Cohort, Membership, Study
+from voxtrail.studies.models.variable import Variable
 from voxtrail.studies.models.visit import Visit
 
 __all__ = [
@@ -15,10 +17,13 @@ __all__ = [
     "Consent",
     "Identity",
     "InStudy",
+    "Invitation",
     "Label",
     "Membership",
     "Note",
     "Participant",
     "Study",
+    "Token",
+    "Variable",
     "Visit",
 ]

@@ -4,7 +4,7 @@ from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from django.core.exceptions import ValidationError
-from django.core.validators import MaxValueValidator
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from voxtrail.studies.models.base import InStudy
@@ -41,6 +41,12 @@ class Participant(InStudy):
         AIDED = "aided", "Hearing loss, with hearing aids"
         UNAIDED = "unaided", "Hearing loss, without hearing aids"
 
+    class Remind(models.TextChoices):
+        PARTICIPANT = "participant", "The participant"
+        PARTNER = "partner", "The study partner"
+        BOTH = "both"
+        NOBODY = "nobody"
+
     class Exit(models.TextChoices):
         COMPLETED = "completed"
         WITHDREW = "withdrew"
@@ -54,12 +60,17 @@ class Participant(InStudy):
     enrolled_on = models.DateField()
 
     sex = models.CharField(max_length=10, choices=Sex, blank=True)
-    education_years = models.FloatField(null=True, blank=True, validators=[MaxValueValidator(40)])
+    education_years = models.FloatField(
+        null=True, blank=True, validators=[MinValueValidator(0), MaxValueValidator(40)]
+    )
     variables = models.JSONField(default=dict, blank=True)
 
     timezone = models.CharField(max_length=64, blank=True, validators=[validate_time_zone])
     pace = models.CharField(max_length=10, choices=Pace, default=Pace.MEASURED)
     hearing = models.CharField(max_length=10, choices=Hearing, default=Hearing.UNKNOWN)
+    remind = models.CharField(max_length=12, choices=Remind, default=Remind.PARTICIPANT)
+    # The same for people who may overhear each other, and who therefore get different forms.
+    household = models.UUIDField(null=True, blank=True, editable=False)
     form_start = models.PositiveSmallIntegerField(editable=False)
     form_step = models.PositiveSmallIntegerField(editable=False)
 
@@ -79,6 +90,11 @@ class Participant(InStudy):
     def allows(self, choice: str) -> bool:
         """Whether the consent in force covers transcripts, audio, training or sharing."""
         return self.consent is not None and getattr(self.consent, choice)
+
+    @property
+    def takes_part(self) -> bool:
+        """Whether sessions may be collected. None can be held without keeping what was said."""
+        return not self.exit_reason and self.allows("transcripts")
 
     def local_date(self, moment: datetime) -> date:
         """For visit windows, where UTC is near enough if the zone is unknown. Not for scoring."""

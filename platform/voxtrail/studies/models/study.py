@@ -1,6 +1,8 @@
+from math import inf
 from typing import Any
 
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
@@ -32,7 +34,9 @@ class Study(InStudy):
     visit_count = models.PositiveSmallIntegerField(
         default=7, validators=[MinValueValidator(1), MaxValueValidator(100)]
     )
-    interval_days = models.PositiveSmallIntegerField(default=91, validators=[MinValueValidator(1)])
+    interval_days = models.PositiveSmallIntegerField(
+        default=91, validators=[MinValueValidator(1), MaxValueValidator(1830)]
+    )
     # A visit opens this long before its due date, and closes this long after.
     window_days = models.PositiveSmallIntegerField(default=14)
 
@@ -46,6 +50,18 @@ class Study(InStudy):
     crisis_line = models.CharField(max_length=30, default="988", blank=True)
     responder_email = models.EmailField(blank=True)
 
+    # How participants reach the study team, on their sheet and in their reminders.
+    contact = models.CharField(max_length=200, blank=True)
+    send_reminders = models.BooleanField(default=True)
+    consent_version = models.CharField(max_length=40, default="1")
+
+    # Sound is deleted this long after it was stored; its transcript and scores stay. None: never.
+    audio_retention_days = models.PositiveSmallIntegerField(
+        null=True, blank=True, validators=[MinValueValidator(1)]
+    )
+    # A regulated trial must keep what it has collected, even from someone who withdraws.
+    erasure_allowed = models.BooleanField(default=True)
+
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -58,6 +74,14 @@ class Study(InStudy):
         if Study.objects.filter(pk=self.pk, simulated=not self.simulated).exists():
             raise ValueError("A study is real or simulated for good.")
         super().save(*args, **kwargs)
+
+    def clean(self) -> None:
+        if not self.channels or any(name not in Channel.values for name in self.channels):
+            raise ValidationError({"channels": f"Choose from {', '.join(Channel.values)}."})
+        if (self.window_days or 0) * 2 >= (self.interval_days or inf):
+            raise ValidationError(
+                {"window_days": "Keep this under half the interval, or windows would overlap."}
+            )
 
 
 class Membership(InStudy):

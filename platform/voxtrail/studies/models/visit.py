@@ -15,6 +15,8 @@ class Visit(InStudy):
     opens_on = models.DateField()
     due_on = models.DateField(db_index=True)
     closes_on = models.DateField()
+    # The date that the schedule gave, once staff have moved the visit.
+    moved_from = models.DateField(null=True, blank=True)
 
     class Meta:
         ordering = ["number"]

@@ -1,0 +1,4 @@
+from voxtrail.jobs.registry import handles
+from voxtrail.staff.services import notices
+
+handles("staff.notify")(notices.notify)

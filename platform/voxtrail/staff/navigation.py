@@ -1,0 +1,32 @@
+"""The sections of a study, and the permission that opens each."""
+
+from django.urls import NoReverseMatch, reverse
+
+from voxtrail.studies.models import Study
+from voxtrail.studies.roles import Permission
+
+SECTIONS = {
+    "Overview": ("staff:study", Permission.VIEW_STUDY),
+    "Worklist": ("staff:worklist", Permission.MANAGE_PARTICIPANTS),
+    "Participants": ("staff:participants", Permission.VIEW_PARTICIPANTS),
+    "Dashboard": ("dashboard:cohort", Permission.VIEW_RESULTS),
+    "Review": ("dashboard:review", Permission.REVIEW),
+    "Models": ("dashboard:models", Permission.MANAGE_MODELS),
+    "Import": ("exchange:imports", Permission.ENTER_LABELS),
+    "Export": ("exchange:exports", Permission.EXPORT),
+    "Settings": ("staff:settings", Permission.MANAGE_STUDY),
+    "Staff": ("staff:members", Permission.MANAGE_STUDY),
+    "Audit": ("staff:audit", Permission.VIEW_AUDIT),
+}
+
+
+def sections(study: Study, held: set[Permission]) -> dict[str, str]:
+    """The address of each section that these permissions open."""
+    found = {}
+    for name, (route, permission) in SECTIONS.items():
+        if permission in held:
+            try:
+                found[name] = reverse(route, args=[study.code])
+            except NoReverseMatch:
+                continue
+    return found

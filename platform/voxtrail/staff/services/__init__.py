@@ -1,0 +1,1 @@
+"""The mail that a study sends of its own accord."""

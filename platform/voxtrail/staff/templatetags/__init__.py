@@ -1,0 +1,1 @@
+"""Tags for the frame that every staff page sits in."""
