@@ -337,15 +337,6 @@ class Migration(migrations.Migration):
                 ("contact", models.CharField(blank=True, max_length=200)),
                 ("send_reminders", models.BooleanField(default=True)),
                 ("consent_version", models.CharField(default="1", max_length=40)),
-                (
-                    "audio_retention_days",
-                    models.PositiveSmallIntegerField(
-                        blank=True,
-                        null=True,
-                        validators=[django.core.validators.MinValueValidator(1)],
-                    ),
-                ),
-                ("erasure_allowed", models.BooleanField(default=True)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "battery",
