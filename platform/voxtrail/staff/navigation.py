@@ -10,7 +10,7 @@ SECTIONS = {
     "Worklist": ("staff:worklist", Permission.MANAGE_PARTICIPANTS),
     "Participants": ("staff:participants", Permission.VIEW_PARTICIPANTS),
     "Dashboard": ("dashboard:cohort", Permission.VIEW_RESULTS),
-    "Review": ("dashboard:review", Permission.REVIEW),
+    "Review": ("dashboard:review", Permission.VIEW_RESULTS),
     "Models": ("dashboard:models", Permission.MANAGE_MODELS),
     "Import": ("exchange:imports", Permission.ENTER_LABELS),
     "Export": ("exchange:exports", Permission.EXPORT),

@@ -55,13 +55,6 @@ class Study(InStudy):
     send_reminders = models.BooleanField(default=True)
     consent_version = models.CharField(max_length=40, default="1")
 
-    # Sound is deleted this long after it was stored; its transcript and scores stay. None: never.
-    audio_retention_days = models.PositiveSmallIntegerField(
-        null=True, blank=True, validators=[MinValueValidator(1)]
-    )
-    # A regulated trial must keep what it has collected, even from someone who withdraws.
-    erasure_allowed = models.BooleanField(default=True)
-
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
