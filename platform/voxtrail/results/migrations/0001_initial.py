@@ -34,6 +34,7 @@ class Migration(migrations.Migration):
                 ("problems", models.JSONField(default=list)),
                 ("missing", models.JSONField(default=dict)),
                 ("vectors", models.BinaryField()),
+                ("salience", models.JSONField(default=list)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
             ],
             options={
@@ -58,6 +59,25 @@ class Migration(migrations.Migration):
             ],
             options={
                 "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="SessionFeatures",
+            fields=[
+                (
+                    "session",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="features",
+                        serialize=False,
+                        to="interviews.session",
+                    ),
+                ),
+                ("vectors", models.BinaryField()),
+            ],
+            options={
+                "verbose_name_plural": "session features",
             },
         ),
         migrations.CreateModel(
@@ -107,6 +127,7 @@ class Migration(migrations.Migration):
                 ("number", models.PositiveIntegerField()),
                 ("active", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("norms", models.JSONField(default=dict)),
                 (
                     "status",
                     models.CharField(
@@ -122,9 +143,12 @@ class Migration(migrations.Migration):
                 ("problem", models.CharField(blank=True, max_length=500)),
                 ("passed", models.BooleanField(default=False)),
                 ("external", models.BooleanField(default=False)),
+                ("feature_sets", models.JSONField(default=list)),
                 ("artifact", models.BinaryField()),
                 ("evaluation", models.JSONField(default=dict)),
-                ("card", models.TextField(blank=True)),
+                ("activation", models.JSONField(default=dict)),
+                ("local", models.JSONField(null=True)),
+                ("card", models.JSONField(default=dict)),
                 (
                     "participants",
                     models.ManyToManyField(related_name="model_versions", to="studies.participant"),
@@ -155,6 +179,7 @@ class Migration(migrations.Migration):
                 ("number", models.PositiveIntegerField()),
                 ("active", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("norms", models.JSONField(default=dict)),
                 ("group", models.CharField(max_length=200)),
                 ("people", models.PositiveIntegerField()),
                 ("figures", models.JSONField()),
@@ -270,7 +295,8 @@ class Migration(migrations.Migration):
                 ("last_session_at", models.DateTimeField(null=True)),
                 ("sparkline", models.JSONField(default=list)),
                 ("change_z", models.FloatField(null=True)),
-                ("outcome", models.CharField(blank=True, max_length=30)),
+                ("standing", models.CharField(blank=True, max_length=20)),
+                ("leading", models.CharField(blank=True, max_length=30)),
                 ("probability", models.FloatField(null=True)),
                 ("alerts", models.JSONField(default=list)),
                 ("missing_items", models.PositiveSmallIntegerField(default=0)),
