@@ -18,3 +18,4 @@ from voxtrail_site.settings import DATABASES, HOME  # noqa: E402
 DATABASES["default"]["TEST"] = {"NAME": HOME / "test.sqlite3"}
 DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+REQUIRE_TWO_FACTOR = False

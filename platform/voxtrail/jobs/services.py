@@ -7,6 +7,7 @@ from functools import partial
 
 from celery import current_app
 from django.db import transaction
+from django.db.models import Q
 
 from voxtrail.jobs.models import Job, Queue
 from voxtrail.jobs.registry import HANDLERS
@@ -26,6 +27,12 @@ def enqueue_many(kind: str, subjects: Iterable[int]) -> None:
     queue = HANDLERS[kind].queue
     if Job.objects.bulk_create(Job(kind=kind, subject=pk, queue=queue) for pk in subjects):
         transaction.on_commit(partial(_wake_soon, queue.value))
+
+
+def troubled(kind: str, subjects: Iterable[int]) -> set[int]:
+    """Those of the subjects whose job has already failed, or taken its worker down, once."""
+    jobs = Job.objects.filter(kind=kind, subject__in=subjects)
+    return set(jobs.filter(Q(attempts__gt=1) | ~Q(error="")).values_list("subject", flat=True))
 
 
 def wake(queue: str) -> None:

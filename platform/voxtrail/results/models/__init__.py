@@ -1,4 +1,4 @@
-from voxtrail.results.models.features import Analysis, Embedding
+from voxtrail.results.models.features import Analysis, Embedding, SessionFeatures
 from voxtrail.results.models.result import Result, Summary
 from voxtrail.results.models.scoring import Correction, Scoring
 from voxtrail.results.models.versions import ModelVersion, Reference
@@ -11,5 +11,6 @@ __all__ = [
     "Reference",
     "Result",
     "Scoring",
+    "SessionFeatures",
     "Summary",
 ]

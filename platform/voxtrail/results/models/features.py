@@ -1,6 +1,6 @@
 from django.db import models
 
-from voxtrail.interviews.models import Answer, Recording
+from voxtrail.interviews.models import Answer, Recording, Session
 from voxtrail.studies.models import InStudy
 
 
@@ -19,6 +19,8 @@ class Analysis(InStudy):
     problems = models.JSONField(default=list)  # too quiet, clipped and so on
     missing = models.JSONField(default=dict)  # why a feature set is absent
     vectors = models.BinaryField()  # safetensors, by feature set. Large: defer it.
+    # Chunk by chunk, by the active model: start, end and value, positive toward impairment.
+    salience = models.JSONField(default=list)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -40,3 +42,20 @@ class Embedding(InStudy):
 
     def __str__(self) -> str:
         return f"Embedding {self.pk}"
+
+
+class SessionFeatures(InStudy):
+    """Each feature set averaged over a session's answers, which is what the models read."""
+
+    STUDY_ID = "session__participant__study_id"
+
+    session = models.OneToOneField(
+        Session, models.CASCADE, primary_key=True, related_name="features"
+    )
+    vectors = models.BinaryField()  # safetensors, by feature set
+
+    class Meta:
+        verbose_name_plural = "session features"
+
+    def __str__(self) -> str:
+        return f"Features {self.pk}"

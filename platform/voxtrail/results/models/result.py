@@ -52,7 +52,8 @@ class Summary(InStudy):
     last_session_at = models.DateTimeField(null=True)
     sparkline = models.JSONField(default=list)  # the composite, session by session
     change_z = models.FloatField(null=True)
-    outcome = models.CharField(max_length=30, blank=True)
+    standing = models.CharField(max_length=20, blank=True)
+    leading = models.CharField(max_length=30, blank=True)  # the domain that fell furthest
     probability = models.FloatField(null=True)
     alerts = models.JSONField(default=list)  # kinds of the live ones, most pressing first
     missing_items = models.PositiveSmallIntegerField(default=0)  # in the latest session

@@ -1,6 +1,11 @@
+from typing import TYPE_CHECKING
+
 from django.db import models
 
 from voxtrail.studies.models import InStudy, Participant, Study
+
+if TYPE_CHECKING:
+    from voxtrail_analytics.longitudinal.model import TrainedModel
 
 
 class Version(InStudy):
@@ -10,6 +15,8 @@ class Version(InStudy):
     number = models.PositiveIntegerField()
     active = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
+    # Healthy people's values, which put acoustic measures and estimates on the saliency map.
+    norms = models.JSONField(default=dict)
 
     class Meta:
         abstract = True
@@ -44,11 +51,26 @@ class ModelVersion(Version):
     # Whether it passed the activation test, which alone lets it be made active.
     passed = models.BooleanField(default=False)
     external = models.BooleanField(default=False)  # brought from another study
+    feature_sets = models.JSONField(default=list)  # those that it reads besides the scores
     artifact = models.BinaryField()  # never a pickle. Large: defer it.
     evaluation = models.JSONField(default=dict)
-    card = models.TextField(blank=True)
+    activation = models.JSONField(default=dict)  # the test's checks, each with its verdict
+    # An external model's evaluation and checks on this study's labels, once there are enough.
+    local = models.JSONField(null=True)
+    card = models.JSONField(default=dict)  # paragraphs under headings
     # Whose rows it holds. Erasing any of them deletes it.
     participants = models.ManyToManyField(Participant, related_name="model_versions")
 
     def __str__(self) -> str:
         return f"Model {self.number}"
+
+    def describe(self, model: "TrainedModel") -> None:
+        """Take a fitted model's bytes, and the documents that pages show without loading it."""
+        self.status = self.Status.READY
+        self.passed = model.activation.passed
+        self.external = model.external
+        self.feature_sets = list(model.inputs.blocks)
+        self.artifact = model.to_bytes()
+        self.evaluation = model.evaluation.model_dump(mode="json")
+        self.activation = model.activation.model_dump(mode="json")
+        self.card = model.card_sections

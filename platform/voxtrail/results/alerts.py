@@ -1,0 +1,118 @@
+"""Keeps a participant's alerts in step with their results."""
+
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+
+from django.utils import timezone
+
+from voxtrail.interviews.models import Alert, Session
+from voxtrail.jobs.services import enqueue_many
+from voxtrail.results.answers import analyses
+from voxtrail.results.models import Result, Scoring
+from voxtrail.studies.models import Participant
+from voxtrail_analytics.battery.scoring import Status
+from voxtrail_analytics.longitudinal.reliable import AlertKind
+
+Kind = Alert.Kind
+Key = tuple[int | None, int | None, str]
+
+KINDS = {
+    AlertKind.SUDDEN_DROP: Kind.SUDDEN_DROP,
+    AlertKind.CONFIRMED_DECLINE: Kind.DECLINE,
+    AlertKind.FURTHER_DECLINE: Kind.DECLINE,
+    AlertKind.NEW_GAP: Kind.NEW_GAPS,
+    AlertKind.UNFINISHED: Kind.UNFINISHED,
+    AlertKind.SWITCH: Kind.NEW_BASELINE,
+}
+# A conclusion about the person. If one that was signed off stops holding, someone must be told.
+CONCLUSIONS = {Kind.SUDDEN_DROP, Kind.DECLINE, Kind.NEW_GAPS}
+COMPUTED = {*KINDS.values(), Kind.AMBIGUOUS, Kind.POOR_AUDIO, Kind.REVISED}
+STILL_URGENT = timedelta(days=14)
+
+
+def reconcile(participant: Participant, results: Sequence[Result]) -> None:
+    """Raise what the results call for and let the rest lapse. A closed alert is never touched."""
+    wanted = {_key(alert): alert for result in results for alert in _called_for(result)}
+    standing = participant.alerts.filter(kind__in=COMPUTED).exclude(status=Alert.Status.LAPSED)
+    stored = {_key(alert): alert for alert in standing}
+    for key, alert in stored.items():
+        if alert.status == Alert.Status.CLOSED and alert.kind in CONCLUSIONS and key not in wanted:
+            revision = _revision(alert)
+            wanted[_key(revision)] = revision
+
+    for key, alert in stored.items():
+        fresh = wanted.pop(key, None)
+        if alert.status == Alert.Status.CLOSED:
+            continue
+        if fresh is None:
+            alert.status = Alert.Status.LAPSED
+            alert.save(update_fields=["status"])
+        elif (fresh.message, fresh.values) != (alert.message, alert.values):
+            alert.message, alert.values = fresh.message, fresh.values
+            alert.save(update_fields=["message", "values"])
+
+    for alert in wanted.values():
+        alert.participant = participant
+    raised = Alert.objects.bulk_create(wanted.values())
+    enqueue_many("staff.notify", [alert.pk for alert in raised if _is_urgent(alert)])
+
+
+def _is_urgent(alert: Alert) -> bool:
+    """A sudden drop may be a stroke or delirium, unless it was found in old or imported data."""
+    return (
+        alert.kind == Kind.SUDDEN_DROP
+        and timezone.now() - alert.raised_at < STILL_URGENT
+        and not (alert.session and alert.session.conditions.get("imported"))
+    )
+
+
+def _key(alert: Alert) -> Key:
+    return alert.session_id, alert.item, alert.kind
+
+
+def _called_for(result: Result) -> Iterator[Alert]:
+    scoring: Scoring = result.scoring
+    session = scoring.session
+    for found in result.assessment["alerts"]:
+        yield _alert(
+            session,
+            KINDS[found["kind"]],
+            found["message"],
+            values={
+                "result": result.pk,
+                "items": found["items"],
+                "composite": result.composite,
+                "z": result.assessment["change"]["composite"]["z"],
+                "probability": result.probability,
+            },
+        )
+    for item, score in scoring.items.items():
+        if score["status"] == Status.NEEDS_REVIEW:
+            yield _alert(session, Kind.AMBIGUOUS, score["review"], item=int(item))
+    faults = {
+        answer.item: problems
+        for answer in session.answers.all()
+        if (problems := sorted({each for found in analyses(answer) for each in found.problems}))
+    }
+    if faults:
+        told = "; ".join(f"item {item}: {', '.join(each)}" for item, each in faults.items())
+        told = told.replace("_", " ")
+        yield _alert(
+            session, Kind.POOR_AUDIO, f"Poor audio in {told}.", values={"items": [*faults]}
+        )
+
+
+def _alert(session: Session, kind: Kind, message: str, **fields: object) -> Alert:
+    at = session.finished_at
+    return Alert(session=session, kind=kind, message=message[:500], raised_at=at, **fields)
+
+
+def _revision(signed: Alert) -> Alert:
+    return Alert(
+        session_id=signed.session_id,
+        kind=Kind.REVISED,
+        message=f"“{signed.get_kind_display()}” was signed off, but recomputed results no longer "
+        "support it.",
+        values={"alert": signed.pk},
+        raised_at=timezone.now(),
+    )

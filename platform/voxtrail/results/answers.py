@@ -1,0 +1,115 @@
+"""What a stored session's answers say, in the form that the scorers take."""
+
+from dataclasses import dataclass, replace
+
+from django.db.models import Prefetch, QuerySet
+
+from voxtrail.interviews.models import Answer, Recording, Session, Turn
+from voxtrail.results.models import Analysis, Correction
+from voxtrail.studies.models import BatteryVersion, Channel
+from voxtrail_analytics.battery import scoring
+
+UNHEARD = "unreadable"  # among an analysis's problems: the recogniser could not be run on it
+
+
+@dataclass(frozen=True)
+class Said:
+    answer: scoring.Answer
+    recogniser: str = ""  # of the words, if they came from a recording
+    override: int | None = None
+    corrected: bool = False
+    # Why the words cannot be had, where that is no doing of the participant's.
+    unusable: str = ""
+
+    @property
+    def text(self) -> str:
+        """A line for each part, as a correction is written."""
+        parts: dict[int, list[str]] = {}
+        for turn in self.answer.turns:
+            parts.setdefault(turn.part or 1, []).append(turn.text)
+        lines = (" ".join(parts.get(part, [])) for part in range(1, max(parts, default=0) + 1))
+        return "\n".join(" ".join(line.split()) for line in lines).rstrip()
+
+
+def with_answers(sessions: QuerySet[Session]) -> QuerySet[Session]:
+    """Fetch all that `said_in` reads, in a fixed number of queries."""
+    recordings = Recording.objects.select_related("analysis").defer(
+        "analysis__vectors", "analysis__peaks", "analysis__words", "analysis__pauses"
+    )
+    return sessions.prefetch_related(
+        Prefetch("turns", Turn.objects.filter(item__isnull=False).defer("reply")),
+        Prefetch("answers__recordings", recordings),
+        "answers__corrections",
+    )
+
+
+def analyses(answer: Answer) -> list[Analysis]:
+    return [each.analysis for each in answer.recordings.all() if hasattr(each, "analysis")]
+
+
+def said_in(session: Session) -> dict[int, Said]:
+    """Every item of the session's battery, by number."""
+    battery = BatteryVersion.load(session.battery_id)
+    turns: dict[int, list[scoring.Turn]] = {item.number: [] for item in battery.items}
+    timed = session.channel != Channel.UPLOAD  # an upload has one time for all its answers
+    for turn in session.turns.all():
+        if turn.item is not None:
+            turns[turn.item].append(scoring.Turn(turn.text, turn.part, turn.at if timed else None))
+    said = {
+        item: Said(scoring.Answer(item, tuple(spoken), scoring.Ending.INTERRUPTED))
+        for item, spoken in turns.items()
+    }
+    for answer in session.answers.all():
+        heard = _heard(session, answer, turns[answer.item])
+        corrections = list(answer.corrections.all())
+        said[answer.item] = _corrected(heard, answer, corrections[-1]) if corrections else heard
+    return said
+
+
+def awaited(session: Session) -> list[int]:
+    """The ids of recordings that have not been transcribed and are the only source of words."""
+    typed = {turn.item for turn in session.turns.all() if turn.text}
+    return [
+        recording.pk
+        for answer in session.answers.all()
+        if answer.item not in typed and session.channel != Channel.ALEXA
+        for recording in answer.recordings.all()
+        if not hasattr(recording, "analysis")
+    ]
+
+
+def _heard(session: Session, answer: Answer, turns: list[scoring.Turn]) -> Said:
+    given = scoring.Answer(
+        answer.item, tuple(turns), scoring.Ending(answer.ending), answer.replayed
+    )
+    if session.channel == Channel.ALEXA or any(turn.text for turn in turns):
+        return Said(given)
+    recordings, found = answer.recordings.all(), analyses(answer)
+    if not recordings:
+        lost = answer.ending == Answer.Ending.ANSWERED and session.channel != Channel.UPLOAD
+        return Said(given, unusable="No recording of this answer arrived." if lost else "")
+    if len(found) < len(recordings) or any(UNHEARD in each.problems for each in found):
+        return Said(given, unusable="A recording of this answer could not be transcribed.")
+    spoken = (scoring.Turn(each.text, each.recording.part, answer.ended_at) for each in found)
+    return Said(replace(given, turns=tuple(spoken)), recogniser=found[0].versions["recogniser"])
+
+
+def _corrected(heard: Said, answer: Answer, correction: Correction) -> Said:
+    if correction.invalid:
+        return replace(heard, corrected=True, unusable=f"Set aside: {correction.reason}")
+    if correction.score is None and not correction.transcript:
+        return heard
+    said = replace(heard, corrected=True, unusable="", override=correction.score)
+    if not correction.transcript:
+        return said
+    lines = correction.transcript.splitlines()
+    battery = BatteryVersion.load(answer.session.battery_id)
+    parts = battery.parts(answer.item, answer.session.form or battery.rotating_forms[0])
+    by_part = 1 < len(lines) <= len(parts)
+    at = heard.answer.turns[0].at if heard.answer.turns else answer.ended_at
+    turns = tuple(
+        scoring.Turn(line, number if by_part else None, at)
+        for number, line in enumerate(lines, start=1)
+        if line.strip()
+    )
+    return replace(said, answer=replace(said.answer, turns=turns, ending=scoring.Ending.ANSWERED))

@@ -1,0 +1,1 @@
+"""Writes: each checks permission, changes data and audits, in one transaction."""
