@@ -1,0 +1,174 @@
+"""Finds the table in a CSV, TSV or Excel file."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from voxtrail_analytics.errors import InputError
+from voxtrail_analytics.tables.cells import clean_cell
+from voxtrail_analytics.tables.table import Table, header_key
+
+MAX_BYTES = 100_000_000
+MAX_ROWS = 1_000_000
+MAX_COLUMNS = 16_384
+MAX_CELLS = 20_000_000
+HEADER_ROWS = 50  # how far down the header may be
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "mac_roman"]
+_SEPARATORS = ",;\t|"
+_WORKBOOK = b"PK\x03\x04"
+_OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
+
+Rows = Iterable[list[str]]
+
+
+def read_table(
+    source: Path | bytes,
+    *,
+    name: str | None = None,
+    expect: Iterable[str] | Mapping[str, Iterable[str]] = (),
+    sheet: str | None = None,
+) -> Table:
+    """Every cell comes back as text, so codes keep their leading zeros.
+
+    `expect` holds headers that the table may have, or maps each to its other spellings. They tell
+    the header from a title above it, and a workbook's sheet of data from its notes.
+    """
+    name = name or (source.name if isinstance(source, Path) else "The file")
+    data = _read(source, name)
+    names = chain(expect, *expect.values()) if isinstance(expect, Mapping) else expect
+    expected = {header_key(header) for header in names} - {""}
+    if data.startswith(_OLD_WORKBOOK):
+        raise InputError(
+            f"{name} is an .xls or password-protected workbook. Save it as .xlsx or CSV."
+        )
+    if data.startswith(_WORKBOOK):
+        return _from_workbook(data, name, expected, sheet)
+    decoded = from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False
+    ).best()
+    if decoded is None or "\0" in (text := str(decoded)):
+        raise InputError(f"{name} is not a CSV, TSV or Excel file.")
+    text = unicodedata.normalize("NFC", text.lstrip("\ufeff"))
+    separator = _separator(text, expected)
+    return _table(_parse(text, separator, name), name, expected, separator)
+
+
+def _read(source: Path | bytes, name: str) -> bytes:
+    if isinstance(source, Path):
+        try:
+            with source.open("rb") as file:
+                source = file.read(MAX_BYTES + 1)
+        except OSError as error:
+            raise InputError(f"Cannot read {name}: {error.strerror}.") from error
+    if len(source) > MAX_BYTES:
+        raise InputError(f"{name} is larger than {MAX_BYTES // 10**6} MB.")
+    return source
+
+
+def _header_index(rows: list[list[str]], expected: set[str]) -> int:
+    """The first row with the most expected names or, failing any, nearly the widest in words."""
+    hits = [len(expected.intersection(map(header_key, row))) for row in rows]
+    if any(hits):
+        return hits.index(max(hits))
+    widths = [sum(any(map(str.isalpha, cell)) for cell in row) for row in rows]
+    enough = min(max(widths), max(3, max(widths) // 2))
+    return next(index for index, width in enumerate(widths) if width >= enough)
+
+
+def _separator(text: str, expected: set[str]) -> str:
+    """Sniffed from the header alone, where no title or decimal comma can mislead."""
+    lines = list(islice(io.StringIO(text[:1_000_000], newline=None), HEADER_ROWS)) or [""]
+    header = lines[_header_index([re.split(f"[{_SEPARATORS}]", line) for line in lines], expected)]
+    sniffer = csv.Sniffer()
+    sniffer.preferred = ["\t", ";", ",", "|"]  # "Age, years;Sex" is split at the semicolon
+    with suppress(csv.Error):
+        return sniffer.sniff(re.sub(r'"[^"]*"', "x", header), _SEPARATORS).delimiter
+    return ","
+
+
+def _parse(text: str, separator: str, name: str) -> Iterator[list[str]]:
+    # Strict, so that a quotation mark left open is an error and does not swallow the rows below.
+    lines = io.StringIO(
+        re.sub(rf'(?<=[^"{separator}\n]") +(?=[{separator}\r\n]|$)', "", text), newline=None
+    )
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    number = 0
+    try:
+        for number, row in enumerate(reader, 1):  # noqa: B007
+            yield row
+    except csv.Error as error:
+        raise InputError(
+            f"{name}, row {number + 1}: {error}. Is a quotation mark left open?"
+        ) from error
+
+
+def _from_workbook(data: bytes, name: str, expected: set[str], sheet: str | None) -> Table:
+    from voxtrail_analytics.tables.workbook import sheets  # openpyxl is slow to import
+
+    found = sheets(data, name)
+    if sheet is not None and sheet not in found:
+        raise InputError(f"{name} has no sheet {sheet!r}. Its sheets are {', '.join(found)}.")
+    fits = {}
+    for title in [sheet] if sheet else found:
+        top = list(islice(found[title](), HEADER_ROWS))
+        if sum(map(any, top)) > 1:
+            fits[title] = len(
+                expected.intersection(map(header_key, top[_header_index(top, expected)]))
+            )
+    best = [title for title, fit in fits.items() if fit == max(fits.values())]
+    if len(best) > 1:
+        raise InputError(f"{name} has a table on each of the sheets {', '.join(best)}. Keep one.")
+    return _table(found[best[0]]() if best else (), name, expected, None)
+
+
+def _table(source: Rows, name: str, expected: set[str], separator: str | None) -> Table:
+    filled = _filled(source, name)
+    top = list(islice(filled, HEADER_ROWS))
+    if not top:
+        raise InputError(f"{name} is empty.")
+    start = _header_index([row for _, row in top], expected)
+    header = top[start][1]
+    numbers, rows = [], []
+    for number, row in chain(top[start + 1 :], filled):
+        if separator and any(row[len(header) :]):
+            raise InputError(
+                f"{name}, row {number}: {len(row)} cells, but the header has {len(header)}. "
+                f"Put quotation marks around a cell that holds {separator!r}."
+            )
+        if row != header:  # a header comes again in files that were joined
+            numbers.append(number)
+            rows.append(row)
+    width = max(map(len, chain([header], rows)))
+    if width * len(rows) > MAX_CELLS:
+        raise InputError(f"{name} has more than {MAX_CELLS:,} cells.")
+    for row in chain([header], rows):
+        row.extend([""] * (width - len(row)))
+    used = [i for i in range(width) if header[i] or any(row[i] for row in rows)]
+    columns = tuple(" ".join(header[i].split()) or f"column {i + 1}" for i in used)
+    cells = (
+        map(tuple, rows) if len(used) == width else (tuple(row[i] for i in used) for row in rows)
+    )
+    return Table(name, columns, tuple(cells), tuple(numbers), separator)
+
+
+def _filled(rows: Rows, name: str) -> Iterator[tuple[int, list[str]]]:
+    """The rows that hold something, with their numbers."""
+    cells = 0
+    for number, row in enumerate(rows, 1):
+        cells += len(row)
+        if len(row) > MAX_COLUMNS or cells > MAX_CELLS:
+            raise InputError(
+                f"{name} has more than {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells."
+            )
+        if any(cleaned := [clean_cell(cell) for cell in row]):
+            if number > MAX_ROWS:
+                raise InputError(f"{name} has more than {MAX_ROWS:,} rows.")
+            yield number, cleaned
