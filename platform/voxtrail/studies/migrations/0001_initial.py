@@ -142,7 +142,10 @@ class Migration(migrations.Migration):
                         max_length=12,
                     ),
                 ),
-                ("household", models.UUIDField(blank=True, editable=False, null=True)),
+                (
+                    "household",
+                    models.UUIDField(blank=True, db_index=True, editable=False, null=True),
+                ),
                 ("form_start", models.PositiveSmallIntegerField(editable=False)),
                 ("form_step", models.PositiveSmallIntegerField(editable=False)),
                 (
@@ -193,7 +196,7 @@ class Migration(migrations.Migration):
                 ("at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("actor", models.CharField(max_length=254)),
                 ("action", models.CharField(max_length=60)),
-                ("study_id", models.BigIntegerField()),
+                ("study_id", models.BigIntegerField(null=True)),
                 ("participant_id", models.BigIntegerField(db_index=True, null=True)),
                 (
                     "detail",
@@ -335,6 +338,7 @@ class Migration(migrations.Migration):
                 ("crisis_line", models.CharField(blank=True, default="988", max_length=30)),
                 ("responder_email", models.EmailField(blank=True, max_length=254)),
                 ("contact", models.CharField(blank=True, max_length=200)),
+                ("skill_url", models.URLField(blank=True, max_length=500)),
                 ("send_reminders", models.BooleanField(default=True)),
                 ("consent_version", models.CharField(default="1", max_length=40)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
@@ -594,7 +598,9 @@ class Migration(migrations.Migration):
                 "ordering": ["assessed_on"],
                 "constraints": [
                     models.UniqueConstraint(
-                        fields=("participant", "assessed_on"), name="label_once_a_day"
+                        fields=("participant", "assessed_on"),
+                        name="label_once_a_day",
+                        violation_error_message="There is already a label for this date. Correct that one instead.",
                     ),
                     models.CheckConstraint(
                         condition=models.Q(
@@ -610,7 +616,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="participant",
-            constraint=models.UniqueConstraint(fields=("study", "code"), name="code_once"),
+            constraint=models.UniqueConstraint(
+                fields=("study", "code"),
+                name="code_once",
+                violation_error_message="Another participant in this study has this code.",
+            ),
         ),
         migrations.AddConstraint(
             model_name="membership",
@@ -618,11 +628,19 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="cohort",
-            constraint=models.UniqueConstraint(fields=("study", "name"), name="cohort_name_once"),
+            constraint=models.UniqueConstraint(
+                fields=("study", "name"),
+                name="cohort_name_once",
+                violation_error_message="There is already a cohort of this name.",
+            ),
         ),
         migrations.AddConstraint(
             model_name="variable",
-            constraint=models.UniqueConstraint(fields=("study", "name"), name="variable_once"),
+            constraint=models.UniqueConstraint(
+                fields=("study", "name"),
+                name="variable_once",
+                violation_error_message="There is already a variable of this name.",
+            ),
         ),
         migrations.AddConstraint(
             model_name="visit",
