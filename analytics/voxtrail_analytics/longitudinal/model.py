@@ -36,10 +36,6 @@ class TrainedModel(Record):
     external: bool = False
 
     @property
-    def schema(self) -> Schema:  # type: ignore[override]
-        return self.inputs
-
-    @property
     def simulated(self) -> bool:
         return self.evaluation.simulated
 

@@ -10,6 +10,8 @@ Task = Literal["state", "change"]
 
 NOTICE = "Research use only. Not a diagnosis. Not validated for clinical decisions."
 SIMULATED = "Simulated data: these figures test the code and are no evidence about MCI."
+BY_PERSON, BY_RECORD = "by person", "by record (leakage diagnostic)"
+FUSED = "fused"
 METHODS = {
     "default": "Default",
     "single_session": "Default, one session only",
