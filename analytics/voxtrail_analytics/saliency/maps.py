@@ -155,4 +155,4 @@ def _lacks(axis: Axis, evidence: Evidence) -> str:
         return "No answer was long enough"
     if axis.acoustic is None:
         return "Needs a network pre-trained on coughs"
-    return "Too little speech to measure" if evidence.acoustics else "Needs a recording"
+    return "Not measured in this recording" if evidence.acoustics else "Needs a clear recording"

@@ -23,9 +23,10 @@ def simulate_cohort(
 def paper_cohort(seed: int = 0, visits: int = 7) -> list[Person]:
     """Like the voice-assistant paper's: 35 people, of whom 20 first score under 26 on the MoCA.
 
-    Five of them truly decline, which the paper cannot say of any of its own.
+    Five of them truly decline. Their speech slows with impairment about five times as much as
+    real people's, so that a voice model has something to find in a few synthesised sessions.
     """
-    steady = Scenario(impaired=0.45, declining=0, dropout=0.3)
+    steady = Scenario(impaired=0.45, declining=0, dropout=0.3, slowing=0.12)
     declining = replace(steady, declining=1, decline=2.4, dropout=0)
     places = [(True, steady)] * 18 + [(True, declining)] * 2
     places += [(False, steady)] * 12 + [(False, declining)] * 3

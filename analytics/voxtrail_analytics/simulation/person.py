@@ -64,6 +64,7 @@ class Person:
         moca = min(max(round(rng.gauss(true_moca, 1.5)), 0), 30)
         abandons = rng.random() < self.scenario.skipping * 0.003 * exp(severity)
         last_item = rng.randint(3, 17)
+        slowed = 0 if self.scenario.null else self.scenario.slowing * (26 - true_moca)
         switched = self.switch_visit is not None and number >= self.switch_visit
         return Visit(
             number=number,
@@ -74,7 +75,7 @@ class Person:
             moca=moca,
             channel=self.scenario.channels[switched],
             last_item=last_item if abandons else None,
-            words_per_second=max(rng.gauss(self.manner.pace - 0.09 * severity, 0.15), 1),
+            words_per_second=max(rng.gauss(self.manner.pace - slowed, 0.15), 1),
             pause_seconds=0.5 * exp(rng.gauss(0.14 * severity, 0.2)) * 2.41 / self.manner.pace,
         )
 

@@ -21,6 +21,7 @@ class Scenario:
     giving_up: float = 0.0  # the chance of skipping each effortful item once decline is complete
     dropout: float = 1.0  # times the usual rates of leaving the study and of missing a visit
     recogniser_errors: float = 0.01  # the share of words lost or changed
+    slowing: float = 0.025  # words a second lost with each point of true MoCA
     channels: tuple[str, str] = ("alexa", "browser")
     switching: float = 0.0  # the share who move to the second channel at some visit
     channel_effect: float = 0.3  # standard deviations that the second channel takes off each item
