@@ -12,4 +12,5 @@ urlpatterns = [
         for n in ["worklist", "participants", "settings", "members", "audit", "alerts"]
     ),
     path("participants/<int:pk>/", frame, name="participant"),
+    path("setup/<str:key>/", frame, name="setup"),
 ]

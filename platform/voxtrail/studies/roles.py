@@ -45,5 +45,15 @@ PERMISSIONS: dict[str, set[Permission]] = {
 }
 
 
+SUMMARIES: dict[str, str] = {
+    Role.MANAGER: "sets the study up, invites staff and reads the audit trail",
+    Role.COORDINATOR: "enrols people, chases visits, enters labels, sees results and erases",
+    Role.CLINICIAN: "sees results, corrects scores, signs off alerts and enters labels",
+    Role.ASSESSOR: "enters labels, and sees no results",
+    Role.RESEARCHER: "trains models and exports de-identified data, and never sees who anyone is",
+    Role.CUSTODIAN: "also exports audio, transcripts and the key to participants' codes",
+}
+
+
 def roles_with(permission: Permission) -> list[str]:
     return [role for role, permissions in PERMISSIONS.items() if permission in permissions]

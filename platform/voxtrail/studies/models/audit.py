@@ -11,7 +11,7 @@ class AuditEvent(InStudy):
     at = models.DateTimeField(default=timezone.now)
     actor = models.CharField(max_length=254)
     action = models.CharField(max_length=60)
-    study_id = models.BigIntegerField()
+    study_id = models.BigIntegerField(null=True)  # None: about an account, not a study
     participant_id = models.BigIntegerField(null=True, db_index=True)
     detail = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
 

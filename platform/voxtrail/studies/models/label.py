@@ -30,7 +30,11 @@ class Label(InStudy):
     class Meta:
         ordering = ["assessed_on"]
         constraints = [
-            models.UniqueConstraint(fields=["participant", "assessed_on"], name="label_once_a_day"),
+            models.UniqueConstraint(
+                fields=["participant", "assessed_on"],
+                name="label_once_a_day",
+                violation_error_message="This date has a label already. Correct that one instead.",
+            ),
             models.CheckConstraint(
                 condition=models.Q(moca_raw__isnull=False) | ~models.Q(diagnosis=""),
                 name="label_says_something",

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.utils.timezone import now
 
 from voxtrail.studies.models.base import InStudy
 from voxtrail.studies.models.study import Cohort, Study
@@ -70,7 +71,7 @@ class Participant(InStudy):
     hearing = models.CharField(max_length=10, choices=Hearing, default=Hearing.UNKNOWN)
     remind = models.CharField(max_length=12, choices=Remind, default=Remind.PARTICIPANT)
     # The same for people who may overhear each other, and who therefore get different forms.
-    household = models.UUIDField(null=True, blank=True, editable=False)
+    household = models.UUIDField(null=True, blank=True, editable=False, db_index=True)
     form_start = models.PositiveSmallIntegerField(editable=False)
     form_step = models.PositiveSmallIntegerField(editable=False)
 
@@ -82,7 +83,13 @@ class Participant(InStudy):
     exited_on = models.DateField(null=True, blank=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["study", "code"], name="code_once")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["study", "code"],
+                name="code_once",
+                violation_error_message="Another participant in this study has this code.",
+            )
+        ]
 
     def __str__(self) -> str:
         return self.code
@@ -95,6 +102,13 @@ class Participant(InStudy):
     def takes_part(self) -> bool:
         """Whether sessions may be collected. None can be held without keeping what was said."""
         return not self.exit_reason and self.allows("transcripts")
+
+    def housemates(self) -> models.QuerySet["Participant"]:
+        others = Participant.objects.filter(study_id=self.study_id).exclude(pk=self.pk)
+        return others.filter(household=self.household) if self.household else others.none()
+
+    def today(self) -> date:
+        return self.local_date(now())
 
     def local_date(self, moment: datetime) -> date:
         """For visit windows, where UTC is near enough if the zone is unknown. Not for scoring."""

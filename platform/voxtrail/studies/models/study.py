@@ -52,6 +52,8 @@ class Study(InStudy):
 
     # How participants reach the study team, on their sheet and in their reminders.
     contact = models.CharField(max_length=200, blank=True)
+    # Where a helper enables the Alexa skill. The sheet shows it as a QR code.
+    skill_url = models.URLField(max_length=500, blank=True)
     send_reminders = models.BooleanField(default=True)
     consent_version = models.CharField(max_length=40, default="1")
 
@@ -96,7 +98,13 @@ class Cohort(InStudy):
     name = models.CharField(max_length=100)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["study", "name"], name="cohort_name_once")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["study", "name"],
+                name="cohort_name_once",
+                violation_error_message="There is already a cohort of this name.",
+            )
+        ]
 
     def __str__(self) -> str:
         return self.name

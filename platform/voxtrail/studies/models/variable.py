@@ -34,7 +34,13 @@ class Variable(InStudy):
 
     class Meta:
         ordering = ["pk"]
-        constraints = [models.UniqueConstraint(fields=["study", "name"], name="variable_once")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["study", "name"],
+                name="variable_once",
+                violation_error_message="There is already a variable of this name.",
+            )
+        ]
 
     def __str__(self) -> str:
         return self.label

@@ -1,3 +1,5 @@
+from datetime import date, timedelta
+
 from django.db import models
 
 from voxtrail.studies.models.base import InStudy
@@ -24,3 +26,8 @@ class Visit(InStudy):
 
     def __str__(self) -> str:
         return f"Visit {self.number}"
+
+    def place(self, due_on: date, window_days: int) -> "Visit":
+        window = timedelta(days=window_days)
+        self.opens_on, self.due_on, self.closes_on = due_on - window, due_on, due_on + window
+        return self
