@@ -600,7 +600,7 @@ class Migration(migrations.Migration):
                     models.UniqueConstraint(
                         fields=("participant", "assessed_on"),
                         name="label_once_a_day",
-                        violation_error_message="There is already a label for this date. Correct that one instead.",
+                        violation_error_message="This date has a label already. Correct that one instead.",
                     ),
                     models.CheckConstraint(
                         condition=models.Q(
