@@ -1,17 +1,19 @@
 """Keeps a participant's alerts in step with their results."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from django.utils import timezone
 
-from voxtrail.interviews.models import Alert, Session
+from voxtrail.interviews.models import Alert, Answer, Session
 from voxtrail.jobs.services import enqueue_many
-from voxtrail.results.answers import analyses
+from voxtrail.results.answers import UNHEARD, analyses
 from voxtrail.results.models import Result, Scoring
-from voxtrail.studies.models import Participant
+from voxtrail.studies.models import BatteryVersion, Participant
 from voxtrail_analytics.battery.scoring import Status
 from voxtrail_analytics.longitudinal.reliable import AlertKind
+from voxtrail_analytics.speech.analysis import Problem
 
 Kind = Alert.Kind
 Key = tuple[int | None, int | None, str]
@@ -89,17 +91,27 @@ def _called_for(result: Result) -> Iterator[Alert]:
     for item, score in scoring.items.items():
         if score["status"] == Status.NEEDS_REVIEW:
             yield _alert(session, Kind.AMBIGUOUS, score["review"], item=int(item))
-    faults = {
-        answer.item: problems
-        for answer in session.answers.all()
-        if (problems := sorted({each for found in analyses(answer) for each in found.problems}))
-    }
-    if faults:
-        told = "; ".join(f"item {item}: {', '.join(each)}" for item, each in faults.items())
-        told = told.replace("_", " ")
-        yield _alert(
-            session, Kind.POOR_AUDIO, f"Poor audio in {told}.", values={"items": [*faults]}
+    if faults := _audio_faults(session):
+        told = " ".join(
+            f"Item{'s' * (len(items) > 1)} {', '.join(map(str, items))}: {advice}"
+            for advice, items in faults.items()
         )
+        items = sorted({item for each in faults.values() for item in each})
+        yield _alert(session, Kind.POOR_AUDIO, told, values={"items": items})
+
+
+def _audio_faults(session: Session) -> dict[str, list[int]]:
+    """The items that each piece of advice for the coordinator applies to."""
+    battery = BatteryVersion.load(session.battery_id)
+    faults = defaultdict(list)
+    for answer in session.answers.all():
+        problems = {problem for found in analyses(answer) for problem in found.problems}
+        if answer.ending != Answer.Ending.ANSWERED or not battery.item(answer.item).gathers:
+            problems.discard(Problem.TOO_SHORT)  # one word may be the whole right answer
+        for problem in sorted(problems):
+            advice = "It could not be read." if problem == UNHEARD else Problem(problem).advice
+            faults[advice].append(answer.item)
+    return faults
 
 
 def _alert(session: Session, kind: Kind, message: str, **fields: object) -> Alert:

@@ -3,11 +3,14 @@
 from voxtrail.results.models import ModelVersion, Reference, Scoring
 from voxtrail_analytics.longitudinal import reliable
 from voxtrail_analytics.longitudinal.estimates import Estimate
-from voxtrail_analytics.saliency import Evidence, Norms
+from voxtrail_analytics.saliency import Evidence, Norms, VoiceScore
 
 
-def evidence_for(scoring: Scoring, estimate: Estimate | None = None) -> Evidence:
+def evidence_for(
+    scoring: Scoring, estimate: Estimate | None = None, voice: dict[str, VoiceScore] | None = None
+) -> Evidence:
     return Evidence(
+        voice=voice,
         probability=estimate.probability if estimate else None,
         contributions=estimate.contributions if estimate else {},
     )

@@ -1,5 +1,6 @@
 """Sessions as the table that the models read: a row each, indexed by session id."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 from safetensors.numpy import load
 
+from voxtrail.results.digests import digest
 from voxtrail.results.history import battery_name, current_scorings
 from voxtrail.results.labels import labels_by_session
 from voxtrail.results.models import Scoring, SessionFeatures
@@ -81,16 +83,22 @@ def _labels(
 
 
 def _with_blocks(
-    frame: pd.DataFrame, stored: Iterable[SessionFeatures], blocks: Collection[str]
+    frame: pd.DataFrame, stored: Iterable[SessionFeatures], sets: Collection[str]
 ) -> tuple[pd.DataFrame, dict[str, tuple[str, ...]]]:
-    vectors: dict[str, dict[int, np.ndarray]] = {}
+    """Add each feature set as columns that carry its extractor's version in their names.
+
+    A model thus finds nothing, rather than the wrong thing, in another extractor's vectors.
+    """
+    vectors: dict[str, dict[int, np.ndarray]] = defaultdict(dict)
     for features in stored:
-        for name, vector in load(bytes(features.vectors)).items():
-            if name in blocks and features.pk in frame.index:
-                vectors.setdefault(name, {})[features.pk] = vector
-    tables = {
-        name: pd.DataFrame(np.stack([*rows.values()]), [*rows]).add_prefix(f"{name}_")
-        for name, rows in sorted(vectors.items())
-    }
-    columns = {name: tuple(table.columns) for name, table in tables.items()}
-    return pd.concat([frame, *tables.values()], axis="columns"), columns
+        for key, vector in load(bytes(features.vectors)).items():
+            if key.partition("@")[0] in sets and features.pk in frame.index:
+                vectors[key][features.pk] = vector
+    tables, blocks = [], {}
+    # Where a set has several versions, the commonest comes last and is the one to train on.
+    for key, rows in sorted(vectors.items(), key=lambda pair: (len(pair[1]), pair[0])):
+        name = key.partition("@")[0]
+        table = pd.DataFrame(np.stack([*rows.values()]), [*rows])
+        tables.append(table.add_prefix(f"{name}_{digest(key)[:6]}_"))
+        blocks[name] = tuple(tables[-1].columns)
+    return pd.concat([frame, *tables], axis="columns"), dict(sorted(blocks.items()))

@@ -21,6 +21,7 @@ from voxtrail.results.locks import lock
 from voxtrail.results.models import ModelVersion, Reference, Result, Scoring
 from voxtrail.results.scores import score
 from voxtrail.results.summary import summarise
+from voxtrail.results.voice import hear
 from voxtrail.studies.models import Participant
 from voxtrail_analytics.longitudinal import reliable
 from voxtrail_analytics.longitudinal.reliable.session import in_order
@@ -66,9 +67,10 @@ def _results(participant: Participant, scorings: Sequence[Scoring]) -> Iterator[
     model = ModelVersion.objects.filter(**active).only("created_at", "norms").first()
     figures, sessions = figures_of(reference), in_order(history(scorings))
     estimates = estimate(model, participant, scorings)
+    heard = hear(model, participant, scorings)
     evidence = {
-        each.session_id: evidence_for(each, estimates.states.get(each.session_id))
-        for each in scorings
+        session.id: evidence_for(each, estimates.states.get(session.id), heard.get(each.session_id))
+        for each, session in zip(scorings, sessions, strict=True)
     }
     assessments = reliable.assess(sessions, figures)
     maps = saliency_maps(sessions, figures, evidence, norms_of(reference, model))

@@ -15,7 +15,7 @@ class Analysis(InStudy):
     words = models.JSONField(default=list)  # each with word, start and end
     pauses = models.JSONField(default=list)  # each a start and an end
     peaks = models.JSONField(default=list)  # the waveform, for drawing
-    measures = models.JSONField(default=dict)  # the features that have readable names
+    measures = models.JSONField(default=dict)  # timing, lexical and egemaps: each by name
     problems = models.JSONField(default=list)  # too quiet, clipped and so on
     missing = models.JSONField(default=dict)  # why a feature set is absent
     vectors = models.BinaryField()  # safetensors, by feature set. Large: defer it.
@@ -52,7 +52,7 @@ class SessionFeatures(InStudy):
     session = models.OneToOneField(
         Session, models.CASCADE, primary_key=True, related_name="features"
     )
-    vectors = models.BinaryField()  # safetensors, by feature set
+    vectors = models.BinaryField()  # safetensors, by feature set and version
 
     class Meta:
         verbose_name_plural = "session features"

@@ -1,0 +1,113 @@
+"""Transcribing recordings and extracting their features, in the speech worker."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from django.db import transaction
+from safetensors.numpy import save
+from voxtrail_analytics.speech.analyzer import Analyzer
+
+from voxtrail.interviews.models import Recording, Session
+from voxtrail.jobs.services import enqueue, troubled
+from voxtrail.results.answers import UNHEARD
+from voxtrail.results.locks import lock
+from voxtrail.results.models import Analysis
+from voxtrail.studies.models import BatteryVersion, Participant
+from voxtrail_analytics.errors import InputError
+from voxtrail_analytics.speech import analysis as speech
+from voxtrail_analytics.speech.analysis import Clip, Expect, FeatureSet
+from voxtrail_analytics.speech.audio import decode
+from voxtrail_analytics.speech.settings import SpeechSettings
+
+# The text's embedding is made later, from the answer's words as they finally stand.
+FEATURES = [name for name in FeatureSet if name != FeatureSet.TEXT_EMBEDDING]
+READABLE = (FeatureSet.TIMING, FeatureSet.LEXICAL, FeatureSet.EGEMAPS)
+BATCH_SECONDS = 20 * 60  # a whole session, and a bound on memory
+
+
+@cache
+def analyzer() -> Analyzer:
+    """One for the life of the worker, so that its models stay loaded."""
+    return Analyzer(SpeechSettings.from_environment())
+
+
+def analyse_recording(recording_id: int) -> None:
+    """Analyse a recording, and with it the rest of its session's, which is faster than singly."""
+    session = Session.objects.filter(answers__recordings=recording_id).first()
+    if session is None:
+        return
+    batch = _batch(session, recording_id)
+    clips, rows = {}, []
+    for recording in batch:
+        try:
+            clips[recording] = _clip(session, recording)
+        except InputError as error:
+            missing = dict.fromkeys(FEATURES, str(error))
+            rows.append(Analysis(recording=recording, problems=[UNHEARD], missing=missing))
+    if clips:
+        found = analyzer().analyze([*clips.values()], features=FEATURES)
+        rows += [_row(recording, each) for recording, each in zip(clips, found, strict=True)]
+    _store(session, rows)
+
+
+def _batch(session: Session, recording_id: int) -> list[Recording]:
+    waiting = Recording.objects.filter(answer__session=session, analysis__isnull=True)
+    by_id = waiting.exclude(file="").select_related("answer").in_bulk()
+    if recording_id not in by_id:
+        return []
+    # A recording that has been in a failed batch is tried alone, so that it harms no other.
+    suspect = troubled("results.analyse", by_id)
+    batch = [by_id.pop(recording_id)]
+    if recording_id in suspect:
+        enqueue("results.update", session.participant_id)  # which no longer waits for this one
+        return batch
+    for pk, recording in by_id.items():
+        if pk not in suspect and sum(each.seconds for each in batch) < BATCH_SECONDS:
+            batch.append(recording)
+    return batch
+
+
+def _clip(session: Session, recording: Recording) -> Clip:
+    item = BatteryVersion.load(session.battery_id).item(recording.answer.item)
+    with recording.file.open("rb") as file:
+        return Clip(decode(file.read()), Expect(item.expect))
+
+
+def _row(recording: Recording, found: speech.Analysis) -> Analysis:
+    vectors: dict[str, Any] = {
+        name: np.array(features.values, np.float32)
+        for name, features in found.features.items()
+        if name not in (FeatureSet.TIMING, FeatureSet.LEXICAL)
+    }
+    if found.chunks:
+        vectors["chunks"] = np.array([chunk.values for chunk in found.chunks], np.float16)
+        vectors["chunk_times"] = np.array([(c.start, c.end, c.seconds) for c in found.chunks])
+    return Analysis(
+        recording=recording,
+        versions={"recogniser": found.recogniser}
+        | {name: features.version for name, features in found.features.items()},
+        text=found.text,
+        words=[word.model_dump() for word in found.words],
+        pauses=found.pauses,
+        peaks=found.peaks,
+        measures={
+            name: features.as_dict()
+            for name, features in found.features.items()
+            if name in READABLE
+        },
+        problems=found.problems,
+        missing=found.missing,
+        vectors=save(vectors),
+    )
+
+
+@transaction.atomic
+def _store(session: Session, rows: list[Analysis]) -> None:
+    if not rows or not lock(Participant, session.participant_id):
+        return
+    # Consent may have been withdrawn, and the sound deleted, while it was being analysed.
+    kept = Recording.objects.filter(answer__session=session).exclude(file="").in_bulk()
+    Analysis.objects.bulk_create([row for row in rows if row.pk in kept], ignore_conflicts=True)
+    enqueue("results.update", session.participant_id)
+    enqueue("results.features", session.pk)
