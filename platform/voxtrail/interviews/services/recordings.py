@@ -1,0 +1,130 @@
+"""Keeping the sound of an answer."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from hashlib import sha256
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from voxtrail.interviews.models import Answer, Recording
+from voxtrail.jobs.services import enqueue
+from voxtrail.studies import audit, gate
+from voxtrail.studies.gate import Actor
+from voxtrail.studies.models import Participant
+from voxtrail.studies.roles import Permission
+from voxtrail_analytics.errors import InputError
+
+MAX_BYTES = 500_000_000
+MAX_SECONDS = 30 * 60
+
+# From the bytes, never from what the sender claims. The probe admits only these and MP3.
+_SIGNATURES = {
+    b"WAVE": "audio/wav",
+    b"fLaC": "audio/flac",
+    b"OggS": "audio/ogg",
+    b"ftyp": "audio/mp4",
+    b"\x1a\x45\xdf\xa3": "audio/webm",
+}
+
+_staged: ContextVar[list[str]] = ContextVar("staged")
+
+
+@dataclass(frozen=True)
+class Sound:
+    """A checked file that is in storage, and that no row refers to yet."""
+
+    name: str
+    content_type: str
+    sha256: str
+    seconds: float
+
+
+@contextmanager
+def staging() -> Iterator[None]:
+    """Removes the files staged inside it that end up with no row.
+
+    Storage knows nothing of transactions, so put this outside the outermost one:
+    `with staging(), transaction.atomic():`. Inner uses leave the work to the outer one.
+    """
+    if _staged.get(None) is not None:
+        yield
+        return
+    names: list[str] = []
+    token = _staged.set(names)
+    try:
+        yield
+    finally:
+        _staged.reset(token)
+        broken = transaction.get_connection().needs_rollback
+        for start in range(0, len(names), 500):
+            batch = names[start : start + 500]
+            kept = Recording.objects.filter(file__in=batch).values_list("file", flat=True)
+            for name in set(batch).difference(() if broken else kept):
+                default_storage.delete(name)
+
+
+def check_sound(data: bytes, name: str = "") -> float:
+    """A recording's length in seconds, if it is one that we can keep."""
+    from voxtrail_analytics.speech.audio import probe
+
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{name or 'The recording'} is larger than {MAX_BYTES // 10**6} MB.")
+    return probe(data, name=name, max_seconds=MAX_SECONDS)
+
+
+def stage(data: bytes, name: str = "") -> Sound:
+    """Checks and stores a file, inside `staging`. It is slow, so best done before a transaction."""
+    seconds = check_sound(data, name)
+    staged = _staged.get()
+    stored = default_storage.save(f"recordings/{secrets.token_hex(16)}", ContentFile(data))
+    staged.append(stored)
+    kind = next((kind for mark, kind in _SIGNATURES.items() if mark in data[:12]), "audio/mpeg")
+    return Sound(stored, kind, sha256(data).hexdigest(), seconds)
+
+
+def require_audio_consent(participant: Participant) -> None:
+    # A recording is transcribed, so it takes both.
+    if not (participant.allows("audio") and participant.allows("transcripts")):
+        raise InputError("The participant has not agreed to have recordings kept.")
+
+
+def add_recording(
+    *, by: Actor | None, answer: Answer, data: bytes, name: str = "", part: int | None = None
+) -> Recording:
+    """Adds a file to an answer. The same file again changes nothing.
+
+    `by` is None for the participant, whose channel has checked who they are. `name` is only what
+    an error calls the file.
+    """
+    participant = answer.session.participant
+    if by is not None:
+        gate.require(by, Permission.ADD_SESSIONS, participant.study_id)
+    require_audio_consent(participant)
+    with staging():
+        sound = stage(data, name)
+        with transaction.atomic():
+            # Again, under the lock, which also makes two copies sent at once take turns.
+            require_audio_consent(Participant.objects.select_for_update().get(pk=participant.pk))
+            if twin := answer.recordings.filter(part=part, sha256=sound.sha256).first():
+                return twin
+            audit.record(by, "recording.added", participant, session=answer.session_id)
+            return attach(answer, sound, part)
+
+
+def attach(answer: Answer, sound: Sound, part: int | None) -> Recording:
+    """For a service that has checked permission and consent, inside its transaction."""
+    recording = Recording.objects.create(
+        answer=answer,
+        part=part,
+        file=sound.name,
+        content_type=sound.content_type,
+        sha256=sound.sha256,
+        seconds=sound.seconds,
+    )
+    enqueue("results.analyse", recording.pk)
+    return recording
