@@ -1,5 +1,16 @@
 from voxtrail.interviews.models.alert import Alert, Comment
+from voxtrail.interviews.models.device import DeviceLink, LinkCode, WrongCode
 from voxtrail.interviews.models.recording import Recording
 from voxtrail.interviews.models.session import Answer, Session, Turn
 
-__all__ = ["Alert", "Answer", "Comment", "Recording", "Session", "Turn"]
+__all__ = [
+    "Alert",
+    "Answer",
+    "Comment",
+    "DeviceLink",
+    "LinkCode",
+    "Recording",
+    "Session",
+    "Turn",
+    "WrongCode",
+]

@@ -64,9 +64,9 @@ class Turn(InStudy):
 
     STUDY_ID = "session__participant__study_id"
 
-    session = models.ForeignKey(Session, models.CASCADE, related_name="turns")
+    session = models.ForeignKey(Session, models.CASCADE, related_name="turns", db_index=False)
     # The channel's own id for the request. A retry finds this row and gets the same reply.
-    request_id = models.CharField(max_length=255, unique=True)
+    request_id = models.CharField(max_length=255)
     at = models.DateTimeField()
     text = models.TextField(blank=True)
     # Set only where the text is (part of) an answer, and not a command or a reply to the greeting.
@@ -76,6 +76,7 @@ class Turn(InStudy):
 
     class Meta:
         ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["session", "request_id"], name="turn_once")]
 
     def __str__(self) -> str:
         return f"Turn {self.pk}"

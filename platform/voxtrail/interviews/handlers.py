@@ -1,0 +1,11 @@
+from datetime import timedelta
+
+from django.utils import timezone
+
+from voxtrail.interviews.services.sessions import close_abandoned
+from voxtrail.jobs.registry import periodic
+
+
+@periodic("interviews.close_abandoned", every=timedelta(minutes=5))
+def close_abandoned_sessions() -> None:
+    close_abandoned(at=timezone.now())
