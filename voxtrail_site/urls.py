@@ -1,8 +1,12 @@
 """The URL map of a real installation."""
 
+from django.conf import settings
 from django.urls import URLPattern, URLResolver, include, path
 
 from voxtrail_site.health import healthz
+from voxtrail_skills.alexa.amazon import AMAZON_ENDPOINTS
+from voxtrail_skills.alexa.verifier import AmazonVerifier
+from voxtrail_skills.alexa.views import alexa_urls
 
 # Everything but the Alexa endpoint, which the demo and the tests give roots of their own.
 common: list[URLPattern | URLResolver] = [
@@ -15,4 +19,4 @@ common: list[URLPattern | URLResolver] = [
     path("", include("voxtrail.staff.urls")),
 ]
 
-urlpatterns = [*common]
+urlpatterns = [*alexa_urls(AmazonVerifier(settings.ALEXA_SKILL_ID), AMAZON_ENDPOINTS), *common]

@@ -51,9 +51,12 @@ class Envelope(BaseModel, frozen=True):
     locale: Annotated[str, at("request.locale")] = "en-US"
     intent: Annotated[str, at("request.intent.name")] = ""
     text: Annotated[
-        str | None, at(f"request.intent.slots.{ANSWER_SLOT}.value"), Field(repr=False)
+        str | None,
+        at(f"request.intent.slots.{ANSWER_SLOT}.value"),
+        Field(repr=False, max_length=5000),
     ] = None
     end_reason: Annotated[str, at("request.reason")] = ""
+    persistence: Annotated[str, at("request.body.userInformationPersistenceStatus")] = ""
     # How a request for permission came back.
     token: Annotated[str | None, at("request.token")] = None
     permission: Annotated[str, at("request.payload.status")] = ""

@@ -3,6 +3,7 @@
 import posixpath
 import re
 import time
+import warnings
 from base64 import b64decode
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
@@ -15,6 +16,7 @@ from cryptography import x509
 from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric import padding, rsa
 from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.utils import CryptographyDeprecationWarning
 from cryptography.x509.verification import PolicyBuilder, Store, VerificationError
 from pydantic import ValidationError
 
@@ -40,7 +42,13 @@ class Rejected(Exception):
 
 
 class Verifier:
-    """Checks requests against `roots`, fetching certificate chains with `load_chain`."""
+    """Checks requests against `roots`, fetching certificate chains with `load_chain`.
+
+    Whoever holds a key under those roots can speak as any participant. So only `AmazonVerifier`,
+    whose roots cannot be chosen, lets a request reach a real study.
+    """
+
+    reaches_real_studies = False
 
     def __init__(
         self,
@@ -120,7 +128,13 @@ def download_chain(url: str) -> bytes:
     return chain
 
 
-def amazon_verifier(skill_id: str) -> Verifier:
+class AmazonVerifier(Verifier):
     """The verifier of a real installation: public roots, and chains from Amazon's bucket."""
-    roots = x509.load_pem_x509_certificates(Path(certifi.where()).read_bytes())
-    return Verifier(skill_id=skill_id, roots=roots, load_chain=download_chain)
+
+    reaches_real_studies = True
+
+    def __init__(self, skill_id: str) -> None:
+        with warnings.catch_warnings(action="ignore", category=CryptographyDeprecationWarning):
+            # A few public roots have the serial number 0.
+            roots = x509.load_pem_x509_certificates(Path(certifi.where()).read_bytes())
+        super().__init__(skill_id=skill_id, roots=roots, load_chain=download_chain)

@@ -89,7 +89,7 @@ def test_a_certificate_for_another_name_or_time_is_rejected(fault):
 def test_a_real_installation_does_not_trust_the_local_authority(monkeypatch):
     monkeypatch.setattr(verification, "download_chain", lambda url: AUTHORITY.chain())
     with pytest.raises(Rejected, match="not trusted"):
-        verify(body(), verifier=verification.amazon_verifier(SKILL_ID))
+        verify(body(), verifier=verification.AmazonVerifier(SKILL_ID))
 
 
 def test_a_chain_is_fetched_once_and_still_expires():
