@@ -12,8 +12,8 @@ def is_delivered() -> bool:
     return settings.EMAIL_BACKEND.split(".")[-2] not in {"filebased", "console", "dummy"}
 
 
-def send(template: str, to: list[str], **context: Any) -> None:
+def send(template: str, to: list[str], *, connection: Any = None, **context: Any) -> None:
     """The template's first line is the subject."""
     text = render_to_string(template, {"site_url": settings.SITE_URL, **context})
     subject, _, body = text.strip().partition("\n")
-    send_mail(" ".join(subject.split()), body.strip() + "\n", None, to)
+    send_mail(" ".join(subject.split()), body.strip() + "\n", None, to, connection=connection)

@@ -1,4 +1,9 @@
-from voxtrail.jobs.registry import handles
-from voxtrail.staff.services import notices
+from datetime import timedelta
+
+from voxtrail.jobs.models import Queue
+from voxtrail.jobs.registry import handles, periodic
+from voxtrail.staff.services import notices, reminders
 
 handles("staff.notify")(notices.notify)
+# With the bulk work, so that an urgent mail never waits behind a morning's reminders.
+periodic("staff.remind", timedelta(minutes=15), Queue.BULK)(reminders.send_due)

@@ -7,7 +7,7 @@ from voxtrail.studies.roles import Permission
 
 SECTIONS = {
     "Overview": ("staff:study", Permission.VIEW_STUDY),
-    "Worklist": ("staff:worklist", Permission.MANAGE_PARTICIPANTS),
+    "Worklist": ("staff:worklist", Permission.VIEW_RESULTS),
     "Participants": ("staff:participants", Permission.VIEW_PARTICIPANTS),
     "Dashboard": ("dashboard:cohort", Permission.VIEW_RESULTS),
     "Review": ("dashboard:review", Permission.VIEW_RESULTS),
@@ -30,3 +30,16 @@ def sections(study: Study, held: set[Permission]) -> dict[str, str]:
             except NoReverseMatch:
                 continue
     return found
+
+
+def landing(study: Study, held: set[Permission]) -> str:
+    """Where someone's day begins."""
+    open_to_them = sections(study, held)
+    for name, permission in (
+        ("Worklist", Permission.MANAGE_PARTICIPANTS),
+        ("Dashboard", Permission.VIEW_RESULTS),
+        ("Participants", Permission.VIEW_PARTICIPANTS),
+    ):
+        if permission in held and name in open_to_them:
+            return open_to_them[name]
+    return open_to_them["Overview"]

@@ -79,7 +79,7 @@ def redo_visit(
     if not reserve_is_free(participant):
         raise ValidationError(
             "There is no unheard reserve form for this participant. "
-            "To repeat the visit in its own form, void its session and reschedule it."
+            "To repeat the visit anyway, void its session and reschedule it."
         )
     if session := _standing(visit):
         void_session(by=by, session=session, reason=reason)

@@ -25,7 +25,7 @@ def notify(alert_id: int) -> None:
         return
     study = alert.participant.study
     if to := responders(study):
-        path = reverse("staff:alerts", args=[study.code])
+        path = reverse("staff:worklist", args=[study.code], query={"list": "urgent"})
         mail.send("staff/mail/alert.txt", to, study=study, urgent=alert.kind in URGENT, path=path)
         Notice.objects.get_or_create(alert=alert)
         audit.record(None, "alert.mailed", alert.participant, to=to)

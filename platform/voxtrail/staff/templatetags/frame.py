@@ -1,11 +1,35 @@
+from datetime import date, datetime
 from typing import Any
 
 from django import template
+from django.utils.dateformat import format as format_date
 
-from voxtrail.staff import navigation
+from voxtrail.accounts import mail
+from voxtrail.accounts.models import User
+from voxtrail.staff import navigation, trail
 from voxtrail.studies import gate
+from voxtrail.studies.models import Participant
 
 register = template.Library()
+register.simple_tag(mail.is_delivered, name="mail_is_delivered")
+register.filter("action_name", trail.name_of)
+register.filter("action_detail", trail.describe)
+
+
+@register.simple_tag
+def has_accounts() -> bool:
+    return User.objects.exists()
+
+
+@register.filter
+def day(value: date | None) -> str:
+    """With the month in letters, so that it reads the same in every country."""
+    return format_date(value, "j\N{NO-BREAK SPACE}M\N{NO-BREAK SPACE}Y") if value else ""
+
+
+@register.filter
+def local_day(moment: datetime | None, participant: Participant) -> str:
+    return day(participant.local_date(moment)) if moment else ""
 
 
 @register.inclusion_tag("partials/masthead.html", takes_context=True)

@@ -147,6 +147,7 @@ class Consent(InStudy):
     """One signed form. A change of mind is a new row."""
 
     STUDY_ID = "participant__study_id"
+    CHOICES = ("transcripts", "audio", "training", "sharing")
 
     participant = models.ForeignKey(Participant, models.CASCADE, related_name="consents")
     version = models.CharField(max_length=40)
@@ -160,3 +161,7 @@ class Consent(InStudy):
 
     def __str__(self) -> str:
         return f"Consent {self.version}"
+
+    @property
+    def choices(self) -> list[tuple[str, bool]]:
+        return [(name, getattr(self, name)) for name in self.CHOICES]

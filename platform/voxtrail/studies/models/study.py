@@ -10,6 +10,9 @@ from voxtrail.studies.models.base import InStudy
 from voxtrail.studies.models.battery import BatteryVersion
 from voxtrail.studies.roles import Role
 
+# What a participant says after "Alexa, open".
+INVOCATION = "vox trail"
+
 
 class Channel(models.TextChoices):
     ALEXA = "alexa", "Alexa"
@@ -69,6 +72,10 @@ class Study(InStudy):
         if Study.objects.filter(pk=self.pk, simulated=not self.simulated).exists():
             raise ValueError("A study is real or simulated for good.")
         super().save(*args, **kwargs)
+
+    @property
+    def uses_alexa(self) -> bool:
+        return Channel.ALEXA in self.channels or Channel.ALEXA_RECORDED in self.channels
 
     def clean(self) -> None:
         if not self.channels or any(name not in Channel.values for name in self.channels):

@@ -62,7 +62,6 @@ def accept_invitation(*, by: User, secret: str) -> Study:
         raise Http404
     if gate.require_person(by).email != invitation.email:
         raise PermissionDenied
-    invitation.delete()
     for role in invitation.roles:
         add_role(by=by, study=invitation.study, user=by, role=Role(role))
     return invitation.study

@@ -80,6 +80,7 @@ def grant_role(*, by: Actor, study: Study, user: User, role: Role) -> None:
 
 def add_role(*, by: Actor, study: Study, user: User, role: Role) -> None:
     """For services that have already checked the right to give it."""
+    study.invitations.filter(email=user.email).delete()
     if Membership.objects.get_or_create(study=study, user=user, role=role)[1]:
         audit.record(by, "role.granted", study, user=user.email, role=role)
 

@@ -1,0 +1,25 @@
+"""Checking and nudging the installation."""
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
+
+from voxtrail.accounts import mail
+from voxtrail.jobs.models import Job
+from voxtrail.studies import audit, gate
+from voxtrail.studies.gate import Actor
+
+
+def send_test_mail(*, by: Actor) -> None:
+    gate.require_administrator(by)
+    try:
+        mail.send("staff/mail/test.txt", [gate.require_person(by).email])
+    except OSError as error:
+        raise ValidationError(f"The mail server did not take it: {error}") from error
+
+
+@transaction.atomic
+def retry_jobs(*, by: Actor) -> None:
+    gate.require_administrator(by)
+    count = Job.objects.filter(failed=True).update(failed=False, attempts=0, due_at=timezone.now())
+    audit.record(by, "jobs.retried", None, count=count)

@@ -1,0 +1,90 @@
+"""Reading a study's audit trail."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Any
+
+from django.db.models import OuterRef, QuerySet, Subquery
+
+from voxtrail.studies.models import AuditEvent, Participant, Study
+from voxtrail.studies.roles import Permission
+
+# Actions are named `noun.verb`. Whatever matches none of these changed something.
+KINDS = {
+    "viewed": r"\.viewed$",
+    "heard": r"\.(heard|played)$",
+    "exported": r"^export\.|\.(exported|downloaded)$",
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    at: datetime
+    actor: str
+    action: str
+    participant: str
+    detail: str
+
+
+def search(
+    study: Study,
+    *,
+    who: str = "",
+    participant: str = "",
+    kind: str = "",
+    since: date | None = None,
+    until: date | None = None,
+) -> QuerySet[AuditEvent]:
+    events = AuditEvent.objects.filter(study_id=study.pk).order_by("-at")
+    if who:
+        events = events.filter(actor__icontains=who)
+    if participant:
+        events = events.filter(
+            participant_id__in=study.participants.filter(code=participant).values("pk")
+        )
+    if kind in KINDS:
+        events = events.filter(action__regex=KINDS[kind])
+    elif kind:
+        events = events.exclude(action__regex="|".join(KINDS.values()))
+    if since:
+        events = events.filter(at__gte=datetime.combine(since, time(), UTC))
+    if until:
+        events = events.filter(at__lt=datetime.combine(until + timedelta(days=1), time(), UTC))
+    code = Participant.objects.filter(pk=OuterRef("participant_id")).values("code")
+    return events.annotate(code=Subquery(code))
+
+
+def entries(events: Iterable[Any], held: set[Permission]) -> Iterator[Entry]:
+    """The events, less what the reader's other roles would not show them."""
+    for event in events:
+        personal = event.participant_id is not None
+        if not personal:
+            participant = ""
+        elif event.code is None:
+            participant = f"#{event.participant_id} (erased)"
+        elif Permission.VIEW_PARTICIPANTS in held:
+            participant = event.code
+        else:
+            participant = f"#{event.participant_id}"
+        readable = not personal or Permission.VIEW_RESULTS in held
+        detail = describe(event.detail) if readable else ""
+        yield Entry(event.at, event.actor, name_of(event.action), participant, detail)
+
+
+def name_of(action: str) -> str:
+    return action.replace(".", " ").replace("_", " ").capitalize()
+
+
+def describe(detail: Mapping[str, Any]) -> str:
+    return "; ".join(
+        f"{name.replace('_', ' ')}: {_text(value)}"
+        for name, value in detail.items()
+        if value not in (None, "")
+    )
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)

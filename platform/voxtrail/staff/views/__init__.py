@@ -1,0 +1,1 @@
+"""The pages. Each fetches through the gate, and changes things through a service."""
