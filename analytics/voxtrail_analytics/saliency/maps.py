@@ -11,7 +11,7 @@ from voxtrail_analytics.longitudinal.reliable import COMPOSITE, Outcome, Referen
 from voxtrail_analytics.longitudinal.reliable.baseline import BASELINE_SITTINGS, Step, walk
 from voxtrail_analytics.longitudinal.reliable.change import Z_90
 from voxtrail_analytics.longitudinal.reliable.scales import present_in, scale_score
-from voxtrail_analytics.longitudinal.reliable.session import SessionId, item_scores
+from voxtrail_analytics.longitudinal.reliable.session import SessionId
 
 from .acoustics import BORROWED_NORMS, TITLES
 from .axes import AXES, BRAIN_OS, MEASURED_AXES, Axis
@@ -122,7 +122,7 @@ def _scored(
 ) -> Point:
     if axis.scale is None:
         return Point(axis=axis.key, provenance=Provenance.UNAVAILABLE, note=_lacks(axis, evidence))
-    scores = item_scores(step.session.measures)
+    scores = step.session.scores
     value = scale_score(axis.scale, scores, reference.arrays)
     if value is None:
         note = "Too few of its questions have a score"

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property, lru_cache
 from math import exp
 from random import Random
 
@@ -48,7 +49,7 @@ class Person:
     scenario: Scenario
     seed: str
 
-    @property
+    @cached_property
     def visits(self) -> list[Visit]:
         return [self.visit(number) for number in self.attended]
 
@@ -124,8 +125,8 @@ class Person:
         rng = self._rng(state.number, item.number)
         if rng.random() < self._chance_of_skipping(state, item):
             return None
-        day = self._rng(state.number, "day")
-        whole_day, this_list = day.gauss(0, 0.2), day.gauss(0, 0.32)
+        whole_day, this_list = _normals(self.seed, (state.number, "day"), 0.2, 0.32)
+        (knack,) = _normals(self.seed, ("knack", item.key), 0.25)
         if item.kind in performance.WORD_LIST:
             noise = whole_day + this_list + rng.gauss(0, 0.52)
         else:
@@ -133,7 +134,7 @@ class Person:
         exposure = sum(number < state.number for number in self.attended)
         level = (
             state.abilities.get(item.domain, 0)
-            + self._rng("knack", item.key).gauss(0, 0.25)
+            + knack
             + noise * self.scenario.noise
             + performance.practice(exposure, state.severity)
             + performance.form_effect(form, item)
@@ -151,3 +152,9 @@ class Person:
 
     def _rng(self, *about: object) -> Random:
         return Random(f"{self.seed} {about}")
+
+
+@lru_cache(maxsize=256)  # seeding a generator costs more than all the rest of an item
+def _normals(seed: str, about: tuple[object, ...], *deviations: float) -> tuple[float, ...]:
+    rng = Random(f"{seed} {about}")
+    return tuple(rng.gauss(0, deviation) for deviation in deviations)

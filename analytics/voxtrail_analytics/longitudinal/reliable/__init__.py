@@ -1,13 +1,14 @@
 """Reliable change: has this person changed by more than retesting explains? Needs no model."""
 
 from .alerts import Alert, AlertKind
-from .assessment import Assessment, Standing, assess
+from .assessment import Assessment, assess
 from .borrowed import borrowed_reference
 from .change import Change, Comparison, Outcome, Pair, all_pairs, reliable_change
 from .freezing import freeze_reference
 from .reference import Reference
 from .scales import COMPOSITE, DOMAINS, Composite, Domain, composite_score, domain_scores
-from .session import Session
+from .session import Session, foreign_items
+from .wording import Standing
 
 __all__ = [
     "COMPOSITE",
@@ -29,6 +30,7 @@ __all__ = [
     "borrowed_reference",
     "composite_score",
     "domain_scores",
+    "foreign_items",
     "freeze_reference",
     "reliable_change",
 ]

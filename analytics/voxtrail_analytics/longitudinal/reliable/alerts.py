@@ -10,7 +10,7 @@ from .baseline import Step
 from .change import Change, Contrast, Outcome
 from .reference import Reference
 from .scales import COMPOSITE, DOMAINS, Domain, present_in
-from .session import Session, item_scores, what_differs
+from .session import Session, what_differs
 
 SUDDEN_Z = -3.0
 # Two sittings in one bad week are one observation, not a confirmation.
@@ -44,8 +44,8 @@ class Episode:
         self._end()
 
     def _end(self) -> None:
-        self.began: Session | None = None
-        self.raised: set[AlertKind] = set()
+        self.confirmed = self.dropped = False
+        self._began: Session | None = None
         self._last_alerted: Session | None = None
 
     def follow(self, session: Session, change: Change) -> Alert | None:
@@ -54,19 +54,19 @@ class Episode:
         if change.outcome != Outcome.DECLINE:
             self._end()
             return None
-        self.began = self.began or session
-        if change.z < SUDDEN_Z and not self.raised:
-            kind, words = AlertKind.SUDDEN_DROP, "A large drop from baseline at one visit"
-        elif (
-            session.at - self.began.at >= CONFIRMATION_GAP
-            and AlertKind.CONFIRMED_DECLINE not in self.raised
-        ):
+        self._began = self._began or session
+        confirms = not self.confirmed and session.at - self._began.at >= CONFIRMATION_GAP
+        self.confirmed |= confirms
+        if change.z < SUDDEN_Z and not self.dropped:
+            self.dropped = True
+            kind, words = AlertKind.SUDDEN_DROP, "A large drop from baseline"
+            words += ", after an earlier low visit" if self.confirmed else " at one visit"
+        elif confirms:
             kind, words = AlertKind.CONFIRMED_DECLINE, "Decline from baseline at two visits running"
         elif self._fell_since_alert(session):
             kind, words = AlertKind.FURTHER_DECLINE, "A further decline since the last alert"
         else:
             return None
-        self.raised.add(kind)
         self._last_alerted = session
         worst = sorted((part, item) for item, part in change.by_item.items() if part < 0)[:3]
         items = tuple(item for _, item in worst)
@@ -81,16 +81,16 @@ class Episode:
 
 def gap_alert(previous: Session | None, session: Session) -> Alert | None:
     """The most impaired people answer least, so a score that vanishes is news too."""
-    gaps = _unanswered(session)
+    gaps = unanswered(session)
     if not session.finished:
-        lacking = f" It lacks {_titles(gaps)}." if gaps else ""
+        lacking = f" It lacks {titles(gaps)}." if gaps else ""
         kind, message = AlertKind.UNFINISHED, f"The session was not finished.{lacking}"
     else:
-        known = _unanswered(previous) if previous and previous.finished else []
+        known = unanswered(previous) if previous and previous.finished else []
         gaps = [domain for domain in gaps if domain not in known]
         if not gaps:
             return None
-        kind, message = AlertKind.NEW_GAP, f"Newly unanswered: {_titles(gaps)}."
+        kind, message = AlertKind.NEW_GAP, f"Newly unanswered: {titles(gaps)}."
     return Alert(kind=kind, message=message, items=tuple(i for gap in gaps for i in gap.core))
 
 
@@ -104,10 +104,11 @@ def switch_alert(previous: Session | None, step: Step) -> Alert | None:
     return Alert(kind=AlertKind.SWITCH, message=f"{difference}. {effect}")
 
 
-def _unanswered(session: Session) -> list[Domain]:
-    answered = present_in(item_scores(session.measures)) | session.excused
+def unanswered(session: Session) -> list[Domain]:
+    answered = present_in(session.scores) | session.excused
     return [domain for domain in DOMAINS if answered.isdisjoint(domain.core)]
 
 
-def _titles(domains: Sequence[Domain]) -> str:
-    return ", ".join(domain.title.lower() for domain in domains)
+def titles(domains: Sequence[Domain]) -> str:
+    *first, last = (domain.title.lower() for domain in domains)
+    return f"{', '.join(first)} and {last}" if first else last

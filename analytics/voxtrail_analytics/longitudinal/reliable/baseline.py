@@ -9,7 +9,7 @@ import numpy as np
 from .change import Contrast, Outcome
 from .reference import Reference
 from .scales import COMPOSITE
-from .session import ITEMS, Session, in_order, item_scores
+from .session import ITEMS, Session, in_order
 
 # Two sittings halve the luck in a baseline. More would absorb the start of a slow decline.
 BASELINE_SITTINGS = 2
@@ -36,7 +36,7 @@ def walk(history: Iterable[Session], reference: Reference) -> Iterator[Step]:
         yield Step(session, tuple(members[key]), contrast)
 
         wanted = used[key].sum(axis=0) < BASELINE_SITTINGS
-        offered = wanted & np.isfinite(item_scores(session.measures))
+        offered = wanted & np.isfinite(session.scores)
         if offered.any() and contrast.on(COMPOSITE).outcome != Outcome.DECLINE:
             members[key].append(session)
             used[key] = np.vstack([used[key], offered])

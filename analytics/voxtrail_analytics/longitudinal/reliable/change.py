@@ -8,8 +8,8 @@ import numpy as np
 from pydantic import BaseModel
 
 from .reference import Reference
-from .scales import COMPOSITE, DOMAINS, Scale, present_in, weights
-from .session import Session, SessionId, in_order, item_scores, what_differs
+from .scales import COMPOSITE, DOMAINS, Domain, Scale, present_in, weights
+from .session import Session, SessionId, in_order, what_differs
 
 Z_90 = 1.645  # nine in ten stable results lie within this many standard errors
 
@@ -39,6 +39,11 @@ class Comparison(BaseModel, frozen=True):
     composite: Change
     domains: dict[str, Change]
 
+    def fallen(self, below: float = 0) -> list[Domain]:
+        """The domains whose z is below a limit, furthest first."""
+        z = {domain: self.domains[domain.key].z or 0 for domain in DOMAINS}
+        return sorted((domain for domain in z if z[domain] < below), key=z.__getitem__)
+
 
 class Pair(BaseModel, frozen=True):
     earlier: SessionId
@@ -63,8 +68,8 @@ class Contrast:
         self._obstacle = what_differs(earlier[-1], later) if earlier else "This is the baseline"
         if self._obstacle:
             return
-        before = np.array([item_scores(session.measures) for session in earlier])
-        now = item_scores(later.measures)
+        before = np.array([session.scores for session in earlier])
+        now = later.scores
         used = np.isfinite(before) if used is None else used
         self._shared = present_in(np.where(used.any(axis=0), now, np.nan))
         share = used / np.maximum(used.sum(axis=0), 1)

@@ -9,8 +9,8 @@ from voxtrail_analytics.errors import InputError
 
 from .borrowed import borrowed_reference
 from .reference import Reference
-from .scales import DOMAINS, composite_score
-from .session import ITEMS, Session, in_order, item_scores
+from .scales import COMPOSITE, DOMAINS, scale_score
+from .session import ITEMS, Session, in_order
 
 FEWEST_PEOPLE = 10
 # The borrowed figures count as this many observations, which steadies a small group's estimates
@@ -37,7 +37,7 @@ def freeze_reference(histories: Iterable[Iterable[Session]], *, group: str) -> R
     runs = [run for person in people for run in person]
     sessions = [session for run in runs for session in run]
     run_of = np.repeat(np.arange(len(runs)), [len(run) for run in runs])
-    scores = np.array([item_scores(session.measures) for session in sessions])
+    scores = np.array([session.scores for session in sessions])
 
     forms = sorted({session.form for session in sessions if session.form})
     steps = len(prior.practice)
@@ -86,7 +86,7 @@ def _retests(history: Iterable[Session]) -> list[list[Session]]:
     """A person's runs of two or more comparable sessions, longest first."""
     runs = defaultdict(list)
     for session in in_order(history):
-        if composite_score(session.measures, borrowed_reference()) is not None:
+        if scale_score(COMPOSITE, session.scores, borrowed_reference().arrays) is not None:
             runs[session.conditions].append(session)
     return sorted((run for run in runs.values() if len(run) > 1), key=len, reverse=True)
 

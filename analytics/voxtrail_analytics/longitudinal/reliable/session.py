@@ -3,8 +3,12 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
+from operator import attrgetter
 
 import numpy as np
+
+from voxtrail_analytics.battery.definition import Battery, default_battery
 
 ITEMS = tuple(range(1, 19))
 
@@ -22,7 +26,7 @@ class Session:
     battery: str = ""  # its name and version
     form: str | None = None
     finished: bool = True
-    # Items missing through no act of the participant's: awaiting review, replayed, form unknown.
+    # Items to leave out without raising an alert: awaiting review, replayed, invalid or foreign.
     excused: frozenset[int] = frozenset()
     # Earlier sittings of the battery. Left out, they are counted from the history.
     exposure: int | None = None
@@ -31,6 +35,19 @@ class Session:
     def conditions(self) -> tuple[str, str, str]:
         """Sessions are comparable only if these are equal."""
         return (self.channel, self.recogniser, self.battery)
+
+    @cached_property
+    def scores(self) -> np.ndarray:
+        scores = item_scores(self.measures)
+        scores[[item - 1 for item in self.excused if item in ITEMS]] = np.nan
+        return scores
+
+
+def foreign_items(battery: Battery) -> frozenset[int]:
+    """Items that a study's own battery drops or redefines, so that the reference cannot apply."""
+    shape = attrgetter("number", "kind", "maximum", "time_limit")
+    theirs = set(map(shape, battery.items))
+    return frozenset(item.number for item in default_battery().items if shape(item) not in theirs)
 
 
 def item_scores(measures: Measures) -> np.ndarray:
