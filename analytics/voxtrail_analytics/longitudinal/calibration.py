@@ -1,7 +1,7 @@
 """Small penalised logit models that turn held-out predictions into probabilities."""
 
 import numpy as np
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 
 
 def fit_logit(
@@ -23,26 +23,30 @@ def fit_logit(
 def _newton(
     terms: np.ndarray, chosen: np.ndarray, penalty: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    rows, flat = np.arange(len(chosen)), terms.reshape(-1, len(penalty))
-    observed = terms[rows, chosen].sum(axis=0)
+    observed = terms[np.arange(len(chosen)), chosen].sum(axis=0)
+    # Outcomes x terms x rows, since sums over a short last axis are slow.
+    batches = [b.transpose(1, 2, 0).copy() for b in np.array_split(terms, 1 + len(terms) // 2048)]
 
-    def logits(weights: np.ndarray) -> np.ndarray:
-        return (flat @ weights).reshape(terms.shape[:2])
-
-    def loss(weights: np.ndarray) -> float:
-        return penalty @ weights**2 / 2 - log_softmax(logits(weights), axis=1)[rows, chosen].sum()
+    def measure(weights: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+        loss = weights @ (penalty * weights / 2 - observed)
+        gradient, curvature = penalty * weights - observed, np.diag(penalty)
+        for batch in batches:
+            logits = weights @ batch
+            chance = softmax(logits, axis=0)
+            weighted = batch * chance[:, None]
+            expected = weighted.sum(axis=0)
+            loss += (logits.max(axis=0) - np.log(chance.max(axis=0))).sum()
+            gradient += expected.sum(axis=1)
+            curvature += (weighted @ batch.swapaxes(1, 2)).sum(axis=0) - expected @ expected.T
+        return loss, gradient, curvature
 
     weights = np.zeros(len(penalty))
-    current = loss(weights)
+    loss, gradient, curvature = measure(weights)
     for _ in range(50):
-        chance = softmax(logits(weights), axis=1)
-        expected = np.einsum("no,not->nt", chance, terms)
-        curvature = flat.T * chance.ravel() @ flat - expected.T @ expected + np.diag(penalty)
-        gradient = expected.sum(axis=0) - observed + penalty * weights
         step = np.linalg.solve(curvature, gradient)
         if gradient @ step < 1e-6:
             break
-        while (current_next := loss(weights - step)) > current:
+        while (there := measure(weights - step))[0] > loss:
             step /= 2
-        weights, current = weights - step, current_next
+        weights, (loss, gradient, curvature) = weights - step, there
     return weights, np.linalg.inv(curvature)

@@ -14,14 +14,18 @@ from scipy.special import softmax
 from voxtrail_analytics.longitudinal.calibration import fit_logit
 from voxtrail_analytics.longitudinal.metrics import balanced_accuracy, confusion, macro_f1
 from voxtrail_analytics.longitudinal.panel import CHANGES, Panel
-from voxtrail_analytics.longitudinal.ridge import Ridge
+from voxtrail_analytics.longitudinal.ridge import Ridge, weigh
 from voxtrail_analytics.longitudinal.state import COVERAGE
 
 Pairs = tuple[np.ndarray, np.ndarray]
 
 # Outcomes as 2 * (first is below) + (second is below).
 STAYED_ABOVE, DECLINED, IMPROVED, STAYED_BELOW = range(4)
+# How far a class's rarity may count in its favour: at 1, balanced accuracy alone is served.
 EAGERNESS = np.linspace(0.5, 1, 6)
+# The weights that `Shift` starts from, since a small study sees too few real falls to learn them.
+BELIEFS = np.array([0.7, 0, 0, 1])
+NOISE_IN_MEDIANS = 3  # two standard deviations of a normal variable, in its median absolute value
 
 
 def fit_within(
@@ -86,8 +90,9 @@ def _terms(indices: np.ndarray, time: np.ndarray, pairs: Pairs) -> np.ndarray:
     terms = [
         np.tile(crossed, (len(first), 1)),
         np.tile([0, 0, 0, 1], (len(first), 1)),
-        np.outer(np.sign(time[second] - time[first]), direction),
+        np.outer(np.sign(time[second] - time[first]), direction),  # decline is the commoner
         np.outer(np.abs(moves[:, 0]), crossed),
+        # From here on, more impairment can only mean more of the label.
         np.outer(level, [0, 0.5, 0.5, 1]),
         *(np.outer(move, direction) for move in moves.T),
     ]
@@ -96,9 +101,16 @@ def _terms(indices: np.ndarray, time: np.ndarray, pairs: Pairs) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Shift:
-    """The change in the total. `totals` has a row a session and a column for each opinion."""
+    """The change in the total.
+
+    `totals` has a row a session and three opinions: from the history, from the person's moves
+    about their own mean, and from the session alone. Most differences are noise and are shrunk,
+    which would flatten a real collapse too. So the part of the last opinion's difference that
+    lies beyond noise is a fourth term.
+    """
 
     weights: np.ndarray
+    noise: float
     per_time: float  # the cohort's trend, as far as the answers do not show it
     spread: np.ndarray  # expected error: a constant, then per unit of time and per point moved
     reach: float
@@ -112,25 +124,30 @@ class Shift:
             panel.score[second] - panel.score[first],
             panel.time[second] - panel.time[first],
         )
-        terms = np.column_stack([totals[second] - totals[first], gap, -gap])
-        # An opinion that hardly varies must not be blown up to fit a few pairs' noise.
-        prior = np.eye(totals.shape[1], terms.shape[1]) * np.sqrt(
-            truth.var() * len(truth) / len(np.unique(panel.code[first]))
-        )
-        weights = nnls(np.vstack([terms, prior]), np.r_[truth, np.zeros(len(prior))])[0]
+        moves = totals[second] - totals[first]
+        noise = NOISE_IN_MEDIANS * float(np.median(np.abs(moves[:, -1])))
+        terms = np.column_stack([_with_excess(moves, noise), gap, -gap])
+        repeats = len(truth) / len(np.unique(panel.code[first]))
+        prior = np.eye(len(BELIEFS), terms.shape[1]) * np.sqrt(3 * truth.var() * repeats)
+        weights = nnls(np.vstack([terms, prior]), np.r_[truth, prior.diagonal() * BELIEFS])[0]
         points = terms @ weights
         errors, causes = np.abs(truth - points), _causes(gap, points)
-        spread = nnls(causes, errors)[0] + [1e-9, 0, 0]
+        spread = np.maximum(nnls(causes, errors)[0], [1e-9, 0, 0])
         reach = np.quantile(errors / (causes @ spread), COVERAGE)
-        return cls(weights[:-2], weights[-2] - weights[-1], spread, float(reach))
+        return cls(weights[:-2], noise, weights[-2] - weights[-1], spread, float(reach))
 
     def reading(self, totals: np.ndarray, time: np.ndarray, pairs: Pairs) -> np.ndarray:
         """Pairs x (points, low, high)."""
         first, second = pairs
         gap = time[second] - time[first]
-        points = ((totals[second] - totals[first]) * self.weights).sum(axis=1) + self.per_time * gap
-        margin = self.reach * (_causes(gap, points) * self.spread).sum(axis=1)
+        terms = _with_excess(totals[second] - totals[first], self.noise)
+        points = weigh(terms, self.weights) + self.per_time * gap
+        margin = self.reach * weigh(_causes(gap, points), self.spread)
         return np.column_stack([points, points - margin, points + margin])
+
+
+def _with_excess(moves: np.ndarray, noise: float) -> np.ndarray:
+    return np.column_stack([moves, moves[:, -1] - moves[:, -1].clip(-noise, noise)])
 
 
 def _causes(gap: np.ndarray, points: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from voxtrail_analytics.longitudinal.encoding import MIN_PEOPLE, Encoder
 from voxtrail_analytics.longitudinal.folds import Guesses, Predictions
 from voxtrail_analytics.longitudinal.panel import Panel
 from voxtrail_analytics.longitudinal.ridge import weigh
-from voxtrail_analytics.longitudinal.state import Detector, Gauge, impairment
+from voxtrail_analytics.longitudinal.state import Detector, Gauge, impairment, severity
 
 
 @dataclass(frozen=True)
@@ -24,18 +24,19 @@ class Fit:
     within: np.ndarray
     crossing: Crossing | None
     within_total: np.ndarray
+    single_gauge: Gauge | None
     shift: Shift | None
 
     @classmethod
     def of(cls, panel: Panel) -> "Fit":
         panel = panel.of_labelled_people()
         target = impairment(panel)
-        encoder = Encoder.fit(panel, target)
+        encoder = Encoder.fit(panel, severity(panel))
         design, alone = encoder.encode(panel)
         history, index = Detector.fit(design, panel, target)
         single, single_index = Detector.fit(alone, panel, target)
 
-        gauge = crossing = shift = None
+        gauge = single_gauge = crossing = shift = None
         within = within_total = np.zeros(design.shape[1])
         if _people_with_pairs(panel, target) >= MIN_PEOPLE:
             within, moves = fit_within(design, panel, target)
@@ -44,8 +45,11 @@ class Fit:
             gauge, total = Gauge.fit(design, panel)
             if _people_with_pairs(panel, panel.score) >= MIN_PEOPLE:
                 within_total, moves = fit_within(design, panel, panel.score)
-                shift = Shift.fit(np.column_stack([total, moves]), panel)
-        return cls(encoder, history, single, gauge, within, crossing, within_total, shift)
+                single_gauge, single_total = Gauge.fit(alone, panel)
+                shift = Shift.fit(np.column_stack([total, moves, single_total]), panel)
+        return cls(
+            encoder, history, single, gauge, within, crossing, within_total, single_gauge, shift
+        )
 
     def compare(
         self, panel: Panel, pairs: Pairs
@@ -59,9 +63,11 @@ class Fit:
             outcomes = self.crossing.outcomes(indices, panel.time, pairs)
             gap = panel.time[pairs[1]] - panel.time[pairs[0]]
             chosen = self.crossing.choose(merge(outcomes), gap)
-        if self.gauge and self.shift:
+        if self.gauge and self.single_gauge and self.shift:
             moves = weigh(design, self.within_total)
-            totals = np.column_stack([self.gauge.total(design), moves])
+            totals = np.column_stack(
+                [self.gauge.total(design), moves, self.single_gauge.total(alone)]
+            )
             points = self.shift.reading(totals, panel.time, pairs)
         return outcomes, chosen, points
 

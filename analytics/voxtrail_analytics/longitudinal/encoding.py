@@ -16,6 +16,7 @@ GAP_WEIGHT = 2.0  # puts a 0/1 flag on the scale of a standardised feature
 BLOCK_VARIANCE = 3.0  # a block starts with the say of three features, however wide it is
 PEOPLE_A_COMPONENT = 5
 MAX_COMPONENTS = 32
+MIN_RELIABILITY = 0.3
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,9 @@ class Encoder:
     drift: np.ndarray
 
     @classmethod
-    def fit(cls, panel: Panel, target: np.ndarray) -> "Encoder":
-        """`target` is centred, and keeps who uses a channel apart from what the channel does."""
-        known, target = panel.take(panel.labelled), target[panel.labelled]
+    def fit(cls, panel: Panel, severity: np.ndarray) -> "Encoder":
+        """`severity` is standardised. It tells who uses a channel from what the channel does."""
+        known, severity = panel.take(panel.labelled), severity[panel.labelled]
         narrow = len(panel.schema.features)
         seen = ~np.isnan(known.values)
         channels = np.unique(known.channel).tolist()
@@ -40,7 +41,7 @@ class Encoder:
         place = np.searchsorted(channels, known.channel)
         seen &= enough[place]
 
-        centre = np.where(enough, _centres(known.values, seen, on, place, target), np.nan)
+        centre = np.where(enough, _centres(known, seen, place, severity), np.nan)
         centred = np.where(seen, known.values - centre[place], 0)
         spread = np.sqrt((centred**2).sum(axis=0) / np.maximum(seen.sum(axis=0), 1))
         constant = spread <= 1e-9 * np.abs(np.nan_to_num(centre)).max(axis=0)
@@ -124,24 +125,30 @@ def _people(mask: np.ndarray, code: np.ndarray) -> np.ndarray:
     return np.logical_or.reduceat(mask, np.unique(code, return_index=True)[1]).sum(axis=0)
 
 
-def _centres(
-    values: np.ndarray,
-    seen: np.ndarray,
-    on: list[np.ndarray],
-    place: np.ndarray,
-    target: np.ndarray,
-) -> np.ndarray:
+def _centres(known: Panel, seen: np.ndarray, place: np.ndarray, severity: np.ndarray) -> np.ndarray:
     """What an average person would give on each channel, by analysis of covariance.
 
     Plain channel means would erase real impairment wherever impaired people favour one channel.
+    So, in part, would a slope flattened by the labels' noise: a person's other labels serve as
+    its instrument.
     """
-    values, targets = np.where(seen, values, 0), seen * target[:, None]
-    counts = np.maximum([seen[rows].sum(axis=0) for rows in on], 1)
-    mean = np.array([values[rows].sum(axis=0) for rows in on]) / counts
-    mean_target = np.array([targets[rows].sum(axis=0) for rows in on]) / counts
-    targets -= seen * mean_target[place]
-    moment = ((values - mean[place]) * targets).sum(axis=0)
-    return mean - mean_target * moment / ((targets**2).sum(axis=0) + 1)
+    sessions = np.bincount(known.code)[known.code]
+    others = np.bincount(known.code, severity)[known.code] - severity
+    instrument = np.where(sessions > 1, others / np.maximum(sessions - 1, 1), severity)
+    on = np.eye(place.max() + 1)[place].T
+
+    def means(column: np.ndarray) -> np.ndarray:
+        return on @ np.where(seen, column, 0) / np.maximum(on @ seen, 1)
+
+    def moment(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        return np.where(seen, (first - means(first)[place]) * second, 0).sum(axis=0)
+
+    severity, instrument = severity[:, None], instrument[:, None]
+    # Labels that hardly agree with each other are a weak instrument, and would inflate the slope.
+    strength = np.maximum(
+        moment(severity, instrument), MIN_RELIABILITY * moment(severity, severity)
+    )
+    return means(known.values) - means(severity) * moment(known.values, instrument) / (strength + 1)
 
 
 def _projection(block: np.ndarray, present: np.ndarray, code: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from scipy import sparse
 
 RESAMPLES = 500
 CALIBRATION_BINS = 10
-_CELLS_AT_ONCE = 2_000_000
+_CELLS_AT_ONCE = 200_000
 
 
 def resample(people: int, seed: int = 0, count: int = RESAMPLES) -> np.ndarray:
@@ -77,13 +77,18 @@ def auc(
 
 def _auc(draws: np.ndarray, code: np.ndarray, hit: np.ndarray, score: np.ndarray) -> np.ndarray:
     levels, rank = np.unique(score.round(12), return_inverse=True)
-    areas = []
-    for some in np.array_split(draws, 1 + len(draws) * len(levels) // _CELLS_AT_ONCE):
-        positive = totals(some, code, rank, len(levels), hit)
-        negative = totals(some, code, rank, len(levels), ~hit)
-        beaten = negative.cumsum(axis=1) - negative / 2
-        areas.append(ratio((positive * beaten).sum(axis=1), positive.sum(1) * negative.sum(1)))
-    return np.concatenate(areas)
+    shape = (len(levels), draws.shape[1])
+    hits, misses = (
+        sparse.csr_array((np.ones(s.sum()), (rank[s], code[s])), shape) for s in (hit, ~hit)
+    )
+    by_person, (wins, positives, negatives) = draws.T.copy(), np.zeros((3, len(draws)))
+    step = max(1, _CELLS_AT_ONCE // len(draws))
+    for start in range(0, len(levels), step):
+        positive, negative = (side[start : start + step] @ by_person for side in (hits, misses))
+        wins += (positive * (negatives + negative.cumsum(axis=0) - negative / 2)).sum(axis=0)
+        positives += positive.sum(axis=0)
+        negatives += negative.sum(axis=0)
+    return ratio(wins, positives * negatives)
 
 
 def brier(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from jinja2 import Environment, PackageLoader
+from plotly.graph_objects import Figure
 from plotly.offline import get_plotlyjs
 
 from voxtrail_analytics.longitudinal import figures, sheets
@@ -13,7 +14,9 @@ PLOTS = (figures.comparison, figures.roc, figures.calibration, figures.confusion
 
 
 def render_report(evaluation: Evaluation, paper: Sequence[Result] = (), *, source: str = "") -> str:
-    sections = [([sheets.activation_sheet(evaluation)], [])]
+    sections: list[tuple[list[sheets.Sheet], list[Figure]]] = [
+        ([sheets.activation_sheet(evaluation)], [])
+    ]
     for task in TASKS:
         plots = [plot(evaluation, task) for plot in PLOTS] if evaluation.result(task) else []
         sections.append((list(sheets.task_sheets(evaluation, task)), plots))

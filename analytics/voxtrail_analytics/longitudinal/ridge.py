@@ -8,6 +8,7 @@ import numpy as np
 PENALTIES = np.geomspace(3, 30_000, 9)
 PEOPLE_AN_AXIS = 5
 MAX_AXES = 16
+ROWS_IN_CACHE = 512
 
 
 @dataclass(frozen=True)
@@ -54,8 +55,9 @@ class Ridge:
         """The fit at the penalty that best predicts people who were left out."""
         shrunk = (self.rotated.T @ target)[:, None] / (self.spectrum[:, None] + PENALTIES)
         errors = target[:, None] - self.rotated @ shrunk
-        for index, penalty in enumerate(PENALTIES):
-            for rows, release in self._releases(penalty):
+        for rows, block in self._people():
+            for index, penalty in enumerate(PENALTIES):
+                release = self._release(block, penalty)
                 errors[rows, index] = np.linalg.solve(release, errors[rows, index, None])[..., 0]
         best = (errors**2).sum(axis=0).argmin()
         return Solution(self.axes @ shrunk[:, best], target - errors[:, best], PENALTIES[best])
@@ -75,18 +77,23 @@ class Ridge:
         people = len(sessions)
         sums, reach = np.zeros((2, people, len(self.spectrum)))
         own = np.zeros(people)
-        for rows, release in self._releases(penalty):
-            who, block = self.code[rows[:, 0]], self.rotated[rows]
+        for rows, block in self._people():
+            who, release = self.code[rows[:, 0]], self._release(block, penalty)
             lift = np.linalg.solve(release, np.ones((*rows.shape, 1)))
             sums[who], reach[who] = block.sum(axis=1), (block * lift).sum(axis=1)
             own[who] = lift.sum(axis=(1, 2)) - rows.shape[1]
         reach /= np.outer(sessions, self.spectrum + penalty)
         return lambda targets: reach @ (sums.T @ targets) - (own / sessions)[:, None] * targets
 
-    def _releases(self, penalty: float) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Each person's block of I - H, batched over people with as many rows."""
+    def _people(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Row numbers and rows, a person to a line, in batches of people with as many rows."""
         _, starts, sizes = np.unique(self.code, return_index=True, return_counts=True)
         for size in np.unique(sizes):
-            rows = starts[sizes == size, None] + np.arange(size)
-            block = self.rotated[rows]
-            yield rows, np.eye(size) - block / (self.spectrum + penalty) @ block.swapaxes(1, 2)
+            alike = starts[sizes == size, None] + np.arange(size)
+            for rows in np.array_split(alike, 1 + alike.size // ROWS_IN_CACHE):
+                yield rows, self.rotated[rows]
+
+    def _release(self, block: np.ndarray, penalty: float) -> np.ndarray:
+        """Each person's part of I - H, whose inverse turns their errors into held-out ones."""
+        scaled = block * (1 / (self.spectrum + penalty))
+        return np.eye(block.shape[1]) - scaled @ block.swapaxes(1, 2)

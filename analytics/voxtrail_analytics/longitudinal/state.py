@@ -29,7 +29,18 @@ def impairment(panel: Panel) -> np.ndarray:
         boundary = (under.max() + over.min()) / 2 if len(under) and len(over) else cutoff
         soft = expit((boundary - panel.score) / (SOFTNESS * totals.std() or 1))
         target = np.where(np.isnan(target), soft, target)
-    return (target - np.nanmean(target)) / (np.nanstd(target) or 1)
+    return _standardise(target)
+
+
+def severity(panel: Panel) -> np.ndarray:
+    """Impairment on a scale that does not level off, where every label has a total."""
+    if np.isnan(panel.score[panel.labelled]).any():
+        return impairment(panel)
+    return _standardise(-panel.score)
+
+
+def _standardise(values: np.ndarray) -> np.ndarray:
+    return (values - np.nanmean(values)) / (np.nanstd(values) or 1)
 
 
 @dataclass(frozen=True)
