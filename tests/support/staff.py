@@ -1,8 +1,11 @@
 """Helpers for tests of the staff pages and their services."""
 
+from base64 import b32decode
 from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
+from cryptography.hazmat.primitives.hashes import SHA1
+from cryptography.hazmat.primitives.twofactor.totp import TOTP
 from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
@@ -23,10 +26,21 @@ def days_ago(days):
 
 
 def signed_in(user):
-    """Through the sign-in page, so that the pages which ask again accept it."""
     client = Client()
     client.post(reverse("account_login"), {"login": user.email, "password": factories.PASSWORD})
     return client
+
+
+def confirmed(user):
+    """Signed in, and past the page that asks for the password again."""
+    client = signed_in(user)
+    client.post(reverse("account_reauthenticate"), {"password": factories.PASSWORD})
+    return client
+
+
+def authenticator_code(key):
+    totp = TOTP(b32decode(key), 6, SHA1(), 30, enforce_key_length=False)
+    return totp.generate(timezone.now().timestamp()).decode()
 
 
 def enrolled(study, ago=0, **fields):

@@ -1,5 +1,6 @@
 """Who viewed, heard, changed or exported what."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from voxtrail.accounts.models import User
@@ -14,10 +15,23 @@ def record(
 
     Actions are named `noun.verb`, as in `label.entered`. Erasure clears a participant's `detail`.
     """
+    _event(by, action, subject, detail).save()
+
+
+def record_each(
+    by: Actor | None, action: str, participants: Iterable[Participant], **detail: Any
+) -> None:
+    """The same row for each of many participants, in a few queries."""
+    AuditEvent.objects.bulk_create(_event(by, action, each, detail) for each in participants)
+
+
+def _event(
+    by: Actor | None, action: str, subject: Study | Participant | None, detail: dict[str, Any]
+) -> AuditEvent:
     participant = subject if isinstance(subject, Participant) else None
     if isinstance(by, User) and by.scope:
         detail["token"] = by.scope.name
-    AuditEvent.objects.create(
+    return AuditEvent(
         actor=by.email if isinstance(by, User) else "command line" if by else "system",
         action=action,
         study_id=participant.study_id if participant else subject and subject.pk,

@@ -97,7 +97,8 @@ class ParticipantFilter(forms.Form):
     q = forms.CharField(label="Code, name, email or phone", required=False, max_length=100)
     cohort = forms.ModelChoiceField(Cohort.objects.none(), required=False, empty_label="All")
     status = forms.ChoiceField(
-        required=False, choices=[("", "All"), ("active", "Enrolled"), *Participant.Exit.choices]
+        required=False,
+        choices=[("", "All"), ("active", "Still enrolled"), *Participant.Exit.choices],
     )
 
     def __init__(self, *args: Any, study: Study, **kwargs: Any) -> None:

@@ -20,8 +20,8 @@ from voxtrail.interviews.models import Alert, Session
 from voxtrail.staff.models import Reminder
 from voxtrail.studies import audit, gate
 from voxtrail.studies.gate import Actor
+from voxtrail.studies.invocation import INVOCATION
 from voxtrail.studies.models import Participant, Study, Visit
-from voxtrail.studies.models.study import INVOCATION
 from voxtrail.studies.roles import Permission
 
 logger = logging.getLogger(__name__)

@@ -10,8 +10,8 @@ from qrcode.image.svg import SvgPathFillImage
 
 from voxtrail.interviews.services import linking
 from voxtrail.staff.views.common import about, form_page, get_participant, return_to
+from voxtrail.studies.invocation import INVOCATION
 from voxtrail.studies.models import Participant
-from voxtrail.studies.models.study import INVOCATION
 from voxtrail.studies.roles import Permission
 
 MANAGE = Permission.MANAGE_PARTICIPANTS

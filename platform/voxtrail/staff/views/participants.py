@@ -52,6 +52,7 @@ def participant_list(request: HttpRequest, code: str) -> HttpResponse:
         closes_on__gte=timezone.now().date(),
     )
     held = Session.objects.counted().filter(participant=OuterRef("pk")).order_by("-started_at")
+    count = people.count()
     people = people.annotate(
         next_due=Subquery(upcoming.values("due_on")[:1]),
         last_session=Subquery(held.values("started_at")[:1]),
@@ -63,7 +64,7 @@ def participant_list(request: HttpRequest, code: str) -> HttpResponse:
         "may": may(request, study),
         "form": form,
         "filtered": any(wanted.values()),
-        "page": paged(request, people),
+        "page": paged(request, people, count),
     }
     return render(request, "staff/participants.html", context)
 

@@ -55,7 +55,7 @@ def overview(request: HttpRequest, code: str) -> HttpResponse:
     held = gate.permissions(request.user, study.pk)
     steps = setup.steps(study, held) if Permission.MANAGE_STUDY in held else []
     people = dict(study.participants.values_list("exit_reason").annotate(Count("pk")).order_by())
-    statuses = [("", "Enrolled"), *Participant.Exit.choices]
+    statuses = [("", "Still enrolled"), *Participant.Exit.choices]
     context = {
         "title": study.name,
         "study": study,

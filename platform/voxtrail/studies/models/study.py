@@ -10,9 +10,6 @@ from voxtrail.studies.models.base import InStudy
 from voxtrail.studies.models.battery import BatteryVersion
 from voxtrail.studies.roles import Role
 
-# What a participant says after "Alexa, open".
-INVOCATION = "vox trail"
-
 
 class Channel(models.TextChoices):
     ALEXA = "alexa", "Alexa"

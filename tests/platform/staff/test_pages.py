@@ -1,0 +1,231 @@
+"""What holds for every page, with the routes taken from the URL map."""
+
+import csv
+import io
+from types import SimpleNamespace
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.template.loader import render_to_string
+from django.test.utils import CaptureQueriesContext
+from django.urls import get_resolver
+from django.utils import timezone
+
+from tests.support import factories
+from tests.support.staff import confirmed, days_ago, enrolled, held, signed_in, url
+from voxtrail.interviews.services.alerts import raise_alert
+from voxtrail.studies.models import AuditEvent
+from voxtrail.studies.roles import Role
+from voxtrail.studies.services import labels, members, notes, studies, tokens
+from voxtrail_analytics.battery.definition import battery_text
+
+NAME = "=1+1 <b>Zed</b>"
+M, C, D, A, R, U = Role  # manager, coordinator, clinician, assessor, researcher, custodian
+LISTS = [
+    "urgent",
+    "overdue",
+    "due",
+    "interrupted",
+    "consent",
+    "unlinked",
+    "audio",
+    "label",
+    "finished",
+]
+
+# Who may open each route, and what it takes to name its subject.
+ROUTES = [
+    ({*Role}, "study", "study new-token"),
+    ({M}, "study", "settings edit-settings battery download-battery add-cohort add-variable"),
+    ({M}, "study", "members invite audit download-audit"),
+    ({M}, "member", "roles"),
+    ({M}, "cohort", "rename-cohort remove-cohort"),
+    ({M}, "variable", "edit-variable remove-variable"),
+    ({M}, "invitation", "resend-invitation revoke-invitation"),
+    ({M}, "token", "revoke-token"),
+    ({C, D, A}, "study", "participants"),
+    ({C, D}, "study", "worklist"),
+    ({C}, "study", "enrol"),
+    ({C, D, A}, "person", "participant add-label"),
+    ({C, D}, "person", "add-note"),
+    ({C}, "person", "edit-participant consent exit reinstate sheet unlink"),
+    ({C, D, A}, "label", "correct-label remove-label"),
+    ({C}, "note", "remove-note"),
+    ({C}, "visit", "reschedule redo remind"),
+    ({C}, "session", "void restore reassign"),
+    (set(), "nothing", "administration activity new-study test-mail retry-jobs"),
+    (set(), "study", "appoint-manager"),
+    (set(), "account", "account reset-factor password-link"),
+]
+ANYONE = {"home", "studies", "tokens", "setup", "invitation"}
+
+
+@pytest.fixture
+def site(db):
+    """A study with one of everything, all of it named so as to catch unescaped text."""
+    study = factories.study(name=NAME, contact=NAME, skill_url="https://example.org/<b>")
+    staff = factories.member(study, M, C, D)
+    staff.name, staff.is_administrator = NAME, True
+    staff.save()
+    by = {"by": staff}
+    cohort = studies.add_cohort(**by, study=study, name=NAME)
+    variable = studies.add_variable(**by, study=study, name="arm", label=NAME, choices=[NAME])
+    identity = {"given_name": NAME, "phone": NAME, "partner_name": NAME, "email": "z@example.org"}
+    person = enrolled(
+        study, 368, code=NAME, cohort=cohort, identity=identity, variables={"arm": NAME}
+    )
+    session = held(person)
+    label = labels.enter_label(**by, participant=person, assessed_on=days_ago(0), moca_raw=21)
+    note = notes.add_note(**by, participant=person, kind="illness", on=days_ago(0), text=NAME + "!")
+    raise_alert(participant=person, kind="distress", message=NAME + "?", at=timezone.now())
+    members.invite(**by, study=study, email="new@example.org", roles=["assessor"])
+    tokens.create_token(**by, study=study, name=NAME, permissions=[])
+    rows = {
+        **{"cohort": cohort, "variable": variable, "person": person, "session": session},
+        **{"label": label, "note": note, "visit": person.visits.get(number=5), "account": staff},
+        **{"invitation": study.invitations.get(), "token": study.tokens.get()},
+    }
+    args = {name: [row.pk] for name, row in rows.items()}
+    args |= {"nothing": [], "study": [study.code], "member": [study.code, staff.pk]}
+    paths = {
+        url(name, *args[subject]): roles
+        for roles, subject, names in ROUTES
+        for name in names.split()
+    }
+    return SimpleNamespace(study=study, staff=staff, paths=paths, **rows)
+
+
+def test_the_table_names_every_route():
+    routes = get_resolver().namespace_dict["staff"][1].reverse_dict
+    named = {name for *_, names in ROUTES for name in names.split()}
+    assert {name for name in routes if isinstance(name, str)} == named | ANYONE
+
+
+@pytest.mark.parametrize("role", Role)
+def test_each_role_reaches_only_its_own_routes(site, role):
+    client = confirmed(factories.member(site.study, role))
+    for path, roles in site.paths.items():
+        if role in roles:
+            assert client.get(path).status_code in (200, 405), path
+        else:
+            assert client.post(path).status_code == 403, path
+
+
+def test_outsiders_and_strangers_get_nothing(site, outsider, client):
+    inside = signed_in(outsider)
+    for path, roles in site.paths.items():
+        assert inside.post(path).status_code == (404 if roles else 403), path
+        assert client.post(path).url.startswith("/accounts/login/"), path
+
+
+def test_names_stay_text_and_every_page_carries_the_warning(site):
+    client, worklist = confirmed(site.staff), url("worklist", site.study.code)
+    others = [url("studies"), url("tokens"), *(f"{worklist}?list={key}" for key in LISTS)]
+    pages = [client.get(path) for path in [*site.paths, *others]]
+    pages.append(client.post(url("sheet", site.person.pk)))
+    pages = [p for p in pages if p.status_code == 200 and p["Content-Type"].startswith("text/html")]
+    assert len(pages) > 40
+    for page in pages:
+        assert "=1+1 &lt;b&gt;Zed" in page.text
+        assert "<b>" not in page.text, page.request["PATH_INFO"]
+        assert "Research use only. Not a diagnosis." in page.text
+
+
+def test_any_form_sent_empty_or_full_of_nonsense_is_answered_in_words(site):
+    client = confirmed(site.staff)
+    for path in site.paths:
+        page = client.get(path)
+        form = page.context.get("form") if page.context else None
+        for value in ("", "9" * 30, "0001-01-01", "a\0") if form and form.fields else ():
+            assert client.post(path, dict.fromkeys(form.fields, value)).status_code < 500
+            if "page" in page.context:
+                query = dict.fromkeys([*form.fields, "page"], value)
+                assert client.get(path, query).status_code == 200
+
+
+def test_an_assessor_sees_labels_but_nothing_that_hints_at_results(site):
+    page = signed_in(factories.member(site.study, A)).get(url("participant", site.person.pk)).text
+    assert "MoCA and diagnoses" in page
+    for hint in ("Zed&lt;/b&gt;!", "Zed&lt;/b&gt;?", "Distress", "/dashboard/", "Worklist"):
+        assert hint not in page
+
+
+def test_the_navigation_offers_each_role_only_what_it_may_open(site):
+    for role in Role:
+        client = signed_in(factories.member(site.study, role))
+        assert client.get("/", follow=True).status_code == 200
+        for address in client.get(url("study", site.study.code)).context["sections"].values():
+            assert client.get(address).status_code == 200, (role, address)
+
+
+def test_the_audit_trail_shows_no_more_than_the_reader_may_see(site):
+    reader = factories.member(site.study, A)
+    signed_in(reader).get(url("participant", site.person.pk))
+
+    def trail(user, **query):
+        response = signed_in(user).get(url("download-audit", site.study.code), query)
+        return list(csv.reader(io.StringIO(response.getvalue().decode("utf-8-sig"))))[1:]
+
+    ((_, who, what, whom, _),) = trail(site.staff, kind="viewed", participant=NAME)
+    assert (who, what, whom) == (reader.email, "Participant viewed", "'" + NAME)
+    assert "moca raw: 21" in str(trail(site.staff, kind="changed"))
+    personal = [row[3:] for row in trail(factories.member(site.study, M)) if row[3]]
+    assert personal == [[f"#{site.person.pk}", ""]] * len(personal) != []
+    assert AuditEvent.objects.filter(action="audit.exported").count() == 3
+
+
+def test_pages_take_the_same_queries_however_much_they_show(site):
+    client, code = signed_in(site.staff), site.study.code
+    paths = [url(name, code) for name in ("study", "participants", "audit", "members", "settings")]
+    paths += [f"{url('worklist', code)}?list={key}" for key in ("urgent", "overdue", "unlinked")]
+    paths += [url("participant", site.person.pk), url("administration"), url("studies")]
+
+    def queries():
+        counts = {}
+        for path in paths:
+            with CaptureQueriesContext(connection) as captured:
+                client.get(path)
+            counts[path] = len(captured)
+        return counts
+
+    before = queries()
+    for number in (2, 3, 4):
+        person = enrolled(site.study, 20, cohort=site.cohort)
+        raise_alert(participant=person, kind="distress", message="x", at=timezone.now())
+        author = factories.member(site.study, D)
+        notes.add_note(by=author, participant=site.person, kind="contact", on=days_ago(0), text="x")
+        held(site.person, number)
+    assert queries() == before
+
+
+def test_a_form_goes_back_only_to_this_site(site):
+    client, note = signed_in(site.staff), {"kind": "contact", "on": days_ago(0), "text": "Rang"}
+    page = url("add-note", site.person.pk)
+    assert client.post(f"{page}?next=/tokens/", note).url == "/tokens/"
+    assert client.post(f"{page}?next=//example.org/", note).url == url(
+        "participant", site.person.pk
+    )
+
+
+def test_a_battery_file_is_checked_and_then_used(site):
+    client, old = signed_in(site.staff), site.study.battery_id
+
+    def upload(data):
+        file = SimpleUploadedFile("battery.toml", data)
+        return client.post(url("battery", site.study.code), {"choice": "own", "file": file})
+
+    assert upload(b"name = ").context["form"].errors
+    assert upload(battery_text(substitutes=True).encode("utf-8-sig")).status_code == 302
+    site.study.refresh_from_db()
+    assert site.study.battery_id != old == site.person.sessions.get().battery_id
+
+
+def test_a_simulated_study_says_so(db):
+    study = factories.study(simulated=True)
+    page = signed_in(factories.member(study, C)).get(url("participants", study.code))
+    assert "Simulated study." in page.text
+
+
+def test_the_page_for_a_server_error_needs_no_request_or_database():
+    assert "Something went wrong" in render_to_string("500.html")
