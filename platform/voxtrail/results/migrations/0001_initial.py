@@ -62,6 +62,58 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="ModelVersion",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.PositiveIntegerField()),
+                ("active", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("norms", models.JSONField(default=dict)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("training", "Training"),
+                            ("ready", "Ready"),
+                            ("failed", "Failed"),
+                        ],
+                        default="training",
+                        max_length=10,
+                    ),
+                ),
+                ("problem", models.CharField(blank=True, max_length=500)),
+                ("passed", models.BooleanField(default=False)),
+                ("external", models.BooleanField(default=False)),
+                ("feature_sets", models.JSONField(default=list)),
+                ("artifact", models.BinaryField()),
+                ("evaluation", models.JSONField(default=dict)),
+                ("activation", models.JSONField(default=dict)),
+                ("local", models.JSONField(null=True)),
+                ("card", models.JSONField(default=dict)),
+                (
+                    "participants",
+                    models.ManyToManyField(related_name="model_versions", to="studies.participant"),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="%(class)ss",
+                        to="studies.study",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-number"],
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="SessionFeatures",
             fields=[
                 (
@@ -116,54 +168,25 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="ModelVersion",
+            name="VoiceVersion",
             fields=[
                 (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("number", models.PositiveIntegerField()),
-                ("active", models.BooleanField(default=False)),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                ("norms", models.JSONField(default=dict)),
-                (
-                    "status",
-                    models.CharField(
-                        choices=[
-                            ("training", "Training"),
-                            ("ready", "Ready"),
-                            ("failed", "Failed"),
-                        ],
-                        default="training",
-                        max_length=10,
+                    "version",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="voice",
+                        serialize=False,
+                        to="results.modelversion",
                     ),
                 ),
                 ("problem", models.CharField(blank=True, max_length=500)),
                 ("passed", models.BooleanField(default=False)),
-                ("external", models.BooleanField(default=False)),
-                ("feature_sets", models.JSONField(default=list)),
                 ("artifact", models.BinaryField()),
                 ("evaluation", models.JSONField(default=dict)),
                 ("activation", models.JSONField(default=dict)),
-                ("local", models.JSONField(null=True)),
-                ("card", models.JSONField(default=dict)),
-                (
-                    "participants",
-                    models.ManyToManyField(related_name="model_versions", to="studies.participant"),
-                ),
-                (
-                    "study",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="%(class)ss",
-                        to="studies.study",
-                    ),
-                ),
             ],
             options={
-                "ordering": ["-number"],
                 "abstract": False,
             },
         ),
