@@ -2,14 +2,13 @@
 
 from .acoustics import acoustic_measures
 from .axes import AXES, MEASURED_AXES, Axis
-from .evidence import Acoustic, Evidence, Norm, Norms, Provenance, VoiceScore, freeze_norms
+from .evidence import Evidence, Norm, Norms, Provenance, VoiceScore, freeze_norms
 from .maps import HEALTHY_RANGE, Point, Saliency, SaliencyMap, saliency_maps
 
 __all__ = [
     "AXES",
     "HEALTHY_RANGE",
     "MEASURED_AXES",
-    "Acoustic",
     "Axis",
     "Evidence",
     "Norm",

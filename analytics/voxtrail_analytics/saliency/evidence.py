@@ -10,6 +10,8 @@ from typing import Literal
 
 from pydantic import BaseModel, FiniteFloat, PositiveFloat
 
+from .acoustics import ACOUSTICS
+
 ESTIMATE = "estimate"
 FEWEST_PEOPLE = 10
 
@@ -30,27 +32,22 @@ class VoiceScore(BaseModel, frozen=True):
     items: tuple[int, ...] = ()
 
 
-class Acoustic(BaseModel, frozen=True):
-    value: float
-    items: tuple[int, ...] = ()  # the answers that it was measured in
-
-
 @dataclass(frozen=True)
 class Evidence:
     """Everything is optional: a text-only session in a study with no model has none of it."""
 
-    acoustics: Mapping[str, Acoustic] = field(default_factory=dict)
+    acoustics: Mapping[str, float | None] = field(default_factory=dict)  # other names are ignored
     probability: float | None = None  # the active model's, of being below the cutoff
     contributions: Mapping[str, float] = field(default_factory=dict)  # log-odds, by feature
     voice: Mapping[str, VoiceScore] | None = None  # by axis; None if no voice model heard it
 
-    def signals(self) -> dict[str, Acoustic]:
+    def signals(self) -> dict[str, float]:
         """The values that need a norm. In each, higher is better."""
-        signals = dict(self.acoustics)
+        signals = {name: self.acoustics.get(name) for name in ACOUSTICS}
         if self.probability is not None:
             probability = min(max(self.probability, 1e-6), 1 - 1e-6)
-            signals[ESTIMATE] = Acoustic(value=log((1 - probability) / probability))
-        return {name: signal for name, signal in signals.items() if isfinite(signal.value)}
+            signals[ESTIMATE] = log((1 - probability) / probability)
+        return {name: x for name, x in signals.items() if x is not None and isfinite(x)}
 
 
 class Norm(BaseModel, frozen=True):
@@ -66,6 +63,16 @@ class Norms(BaseModel, frozen=True):
     signals: dict[str, Norm] = {}
 
 
+BORROWED_NORMS = {
+    name: Norm(
+        mean=acoustic.mean,
+        deviation=acoustic.deviation,
+        source="against borrowed figures from public recordings of adults",
+    )
+    for name, acoustic in ACOUSTICS.items()
+}
+
+
 def freeze_norms(people: Iterable[Iterable[Evidence]], *, group: str) -> Norms:
     """Norms from each healthy person's sessions, for every signal that enough of them have.
 
@@ -76,7 +83,7 @@ def freeze_norms(people: Iterable[Iterable[Evidence]], *, group: str) -> Norms:
     for sessions in people:
         signals = [pair for evidence in sessions for pair in evidence.signals().items()]
         for name, signal in signals:
-            values[name].append(signal.value)
+            values[name].append(signal)
         for name in dict(signals):
             counts[name] += 1
     return Norms(

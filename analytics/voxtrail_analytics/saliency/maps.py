@@ -11,11 +11,11 @@ from voxtrail_analytics.longitudinal.reliable import COMPOSITE, Outcome, Referen
 from voxtrail_analytics.longitudinal.reliable.baseline import BASELINE_SITTINGS, Step, walk
 from voxtrail_analytics.longitudinal.reliable.change import Z_90
 from voxtrail_analytics.longitudinal.reliable.scales import present_in, scale_score
-from voxtrail_analytics.longitudinal.reliable.session import SessionId
+from voxtrail_analytics.longitudinal.reliable.session import ITEMS, SessionId
 
-from .acoustics import BORROWED_NORMS, TITLES
+from .acoustics import ACOUSTICS, CONNECTED_SPEECH
 from .axes import AXES, BRAIN_OS, MEASURED_AXES, Axis
-from .evidence import ESTIMATE, Evidence, Norm, Norms, Provenance, VoiceScore
+from .evidence import BORROWED_NORMS, ESTIMATE, Evidence, Norm, Norms, Provenance, VoiceScore
 
 HEALTHY_RANGE = (-Z_90, Z_90)  # nine in ten healthy people, on every axis
 
@@ -97,12 +97,14 @@ def _beyond_scores(axis: Axis, evidence: Evidence, norms: Mapping[str, Norm]) ->
     # The study's model has seen the answers and the history, so it outranks the voice model.
     if signal is None or norm is None or (voice and name != ESTIMATE):
         return voice
-    title = TITLES.get(name, "The active model's estimate")
+    acoustic = ACOUSTICS.get(name)
+    title = acoustic.title if acoustic else "The active model's estimate"
+    modelled = (item for item in ITEMS if f"item_{item:02}" in evidence.contributions)
     return VoiceScore(
-        value=(signal.value - norm.mean) / norm.deviation,
+        value=(signal - norm.mean) / norm.deviation,
         provenance=Provenance.PROXY,
         source=f"{title}, {norm.source}",
-        items=signal.items,
+        items=(CONNECTED_SPEECH,) if acoustic else tuple(modelled),
     )
 
 
@@ -155,4 +157,6 @@ def _lacks(axis: Axis, evidence: Evidence) -> str:
         return "No answer was long enough"
     if axis.acoustic is None:
         return "Needs a network pre-trained on coughs"
-    return "Not measured in this recording" if evidence.acoustics else "Needs a clear recording"
+    if evidence.signals().keys() & ACOUSTICS.keys():
+        return "Not measured in this recording"
+    return f"Needs a clear recording of question {CONNECTED_SPEECH}"

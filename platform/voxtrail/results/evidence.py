@@ -10,6 +10,7 @@ def evidence_for(
     scoring: Scoring, estimate: Estimate | None = None, voice: dict[str, VoiceScore] | None = None
 ) -> Evidence:
     return Evidence(
+        acoustics=scoring.measures,
         voice=voice,
         probability=estimate.probability if estimate else None,
         contributions=estimate.contributions if estimate else {},

@@ -1,12 +1,13 @@
 """Transcribing recordings and extracting their features, in the speech worker."""
 
+import logging
 from functools import cache
 from typing import Any
 
 import numpy as np
+from django.conf import settings
 from django.db import transaction
 from safetensors.numpy import save
-from voxtrail_analytics.speech.analyzer import Analyzer
 
 from voxtrail.interviews.models import Recording, Session
 from voxtrail.jobs.services import enqueue, troubled
@@ -15,10 +16,16 @@ from voxtrail.results.locks import lock
 from voxtrail.results.models import Analysis
 from voxtrail.studies.models import BatteryVersion, Participant
 from voxtrail_analytics.errors import InputError
+from voxtrail_analytics.saliency.axes import AXES, SENSORY
+from voxtrail_analytics.saliency.ovbm import listen
+from voxtrail_analytics.saliency.ovbm.resnet import Network
 from voxtrail_analytics.speech import analysis as speech
 from voxtrail_analytics.speech.analysis import Clip, Expect, FeatureSet
+from voxtrail_analytics.speech.analyzer import Analyzer
 from voxtrail_analytics.speech.audio import decode
 from voxtrail_analytics.speech.settings import SpeechSettings
+
+logger = logging.getLogger(__name__)
 
 # The text's embedding is made later, from the answer's words as they finally stand.
 FEATURES = [name for name in FeatureSet if name != FeatureSet.TEXT_EMBEDDING]
@@ -30,6 +37,23 @@ BATCH_SECONDS = 20 * 60  # a whole session, and a bound on memory
 def analyzer() -> Analyzer:
     """One for the life of the worker, so that its models stay loaded."""
     return Analyzer(SpeechSettings.from_environment())
+
+
+@cache
+def networks() -> list[Network]:
+    """The OVBM biomarkers in the installation's `biomarkers` folder, one for each sensory axis."""
+    sensory = {axis.key for axis in AXES if axis.module == SENSORY}
+    by_axis: dict[str, Network] = {}
+    for path in sorted((settings.HOME / "biomarkers").glob("*.safetensors")):
+        try:
+            network = Network.load(path)
+        except InputError as error:  # transcripts must not wait for an optional extra
+            logger.error("%s", error)
+            continue
+        axis = network.description.axis
+        if axis not in sensory or by_axis.setdefault(axis, network) is not network:
+            logger.error("%s is not used: only one network for each sensory axis is.", path)
+    return list(by_axis.values())
 
 
 def analyse_recording(recording_id: int) -> None:
@@ -47,7 +71,7 @@ def analyse_recording(recording_id: int) -> None:
             rows.append(Analysis(recording=recording, problems=[UNHEARD], missing=missing))
     if clips:
         found = analyzer().analyze([*clips.values()], features=FEATURES)
-        rows += [_row(recording, each) for recording, each in zip(clips, found, strict=True)]
+        rows += [_row(*given, each) for given, each in zip(clips.items(), found, strict=True)]
     _store(session, rows)
 
 
@@ -74,15 +98,14 @@ def _clip(session: Session, recording: Recording) -> Clip:
         return Clip(decode(file.read()), Expect(item.expect))
 
 
-def _row(recording: Recording, found: speech.Analysis) -> Analysis:
+def _row(recording: Recording, clip: Clip, found: speech.Analysis) -> Analysis:
     vectors: dict[str, Any] = {
         name: np.array(features.values, np.float32)
         for name, features in found.features.items()
         if name not in (FeatureSet.TIMING, FeatureSet.LEXICAL)
     }
-    if found.chunks:
-        vectors["chunks"] = np.array([chunk.values for chunk in found.chunks], np.float16)
-        vectors["chunk_times"] = np.array([(c.start, c.end, c.seconds) for c in found.chunks])
+    if heard := listen(found, clip.audio, networks()):
+        vectors |= heard.to_arrays()
     return Analysis(
         recording=recording,
         versions={"recogniser": found.recogniser}

@@ -11,6 +11,7 @@ from voxtrail.results.frames import study_frame
 from voxtrail.results.history import battery_name, current_scorings
 from voxtrail.results.locks import lock
 from voxtrail.results.models import ModelVersion
+from voxtrail.results.voice import train_voice
 from voxtrail.studies.models import Participant, Study
 from voxtrail_analytics.errors import InputError
 from voxtrail_analytics.longitudinal.model import TrainedModel
@@ -35,7 +36,7 @@ def train_version(version_id: int) -> None:
     except InputError as error:
         waiting.update(status=ModelVersion.Status.FAILED, problem=str(error)[:500])
         return
-    norms = _healthy_norms(model, frame, schema)
+    norms, voice = _healthy_norms(model, frame, schema), train_voice(version, frame)
 
     with transaction.atomic():
         lock(Study, study.pk)
@@ -48,6 +49,7 @@ def train_version(version_id: int) -> None:
         version.describe(model)
         version.norms = norms.model_dump(mode="json")
         version.save()
+        voice.save()
         version.participants.set(ids[person] for person in model.people)
 
 

@@ -54,11 +54,8 @@ def run_corpus(
         if not clip.exclude:
             unmarked.append(example)
         (analysis,) = analyzer.analyze([clip], features=[FeatureSet.SPEECH_EMBEDDING])
-        speech.append(
-            listen(
-                {1: analysis}, networks=networks, audio={1: clip.audio}, cookie_theft=cookie_theft
-            )
-        )
+        found = listen(analysis, clip.audio, networks)
+        speech.append(found.with_cookie_theft(analysis.text) if found and cookie_theft else found)
     frame = pd.DataFrame(
         {"person": example.person, "time": index, "label": int(example.label == impaired)}
         for index, example in enumerate(examples)
@@ -67,7 +64,7 @@ def run_corpus(
     heard = dict(zip(examples, speech, strict=True))
     return CorpusRun(
         model,
-        {each: found for each in examples if (found := model.read(each.person, heard[each]))},
+        {each: read for each in examples if (read := model.read(each.person, heard[each]))},
         silent=[each for each in examples if heard[each] is None],
         unmarked=unmarked,
     )

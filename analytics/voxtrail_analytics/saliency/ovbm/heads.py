@@ -93,7 +93,7 @@ class Verdict:
     chunks: dict[int, np.ndarray]  # each chunk's log-odds, by the sizes that fit
     heads: list[float]
 
-    def by_axis(self, head_axes: Sequence[str | None]) -> dict[str, float]:
+    def by_axis(self, head_axes: Sequence[str]) -> dict[str, float]:
         pooled = {seconds: aggregate(values) for seconds, values in self.chunks.items()}
         axes = {f"chunks_{seconds}": ways["mean"] for seconds, ways in pooled.items()}
         for way in ("mean", "late", "early"):

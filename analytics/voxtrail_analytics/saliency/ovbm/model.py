@@ -3,7 +3,6 @@
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
-from scipy.special import expit
 
 from voxtrail_analytics.errors import InputError
 from voxtrail_analytics.longitudinal import storage
@@ -19,15 +18,16 @@ from .speech import Biomarker, Speech
 class Stretch(BaseModel, frozen=True):
     """About two seconds of an answer's speech. Times are seconds into its recording."""
 
+    item: int
     start: float
     end: float
-    value: float  # from 0, most like the healthy people, to 1; for shading, not a probability
-    log_odds: float  # a session's stretches average to its raw 2 s prediction
+    # Positive toward the impaired people. A session's stretches average to its 2 s prediction.
+    log_odds: float
 
 
 class Reading(BaseModel, frozen=True):
     axes: dict[str, VoiceScore]  # for `Evidence.voice`
-    stretches: dict[int, list[Stretch]]  # chunk saliency, by item
+    stretches: list[Stretch]  # chunk saliency, in the order of the speech
     fold: int | None  # the fold model that gave it, for someone in the training data
 
 
@@ -61,13 +61,13 @@ class VoiceModel(BaseModel):
         fit = self.fit if fold is None else self.fold_fits[fold]
         verdict = fit.predict([speech.features[biomarker] for biomarker in self.biomarkers])
 
-        stretches: dict[int, list[Stretch]] = {}
-        steps = zip(speech.items.tolist(), speech.spans, verdict.chunks[STEP_SECONDS], strict=True)
-        for item, (start, end), log_odds in steps:
-            stretch = Stretch(start=start, end=end, value=expit(log_odds), log_odds=log_odds)
-            stretches.setdefault(item, []).append(stretch)
+        steps = zip(speech.items, speech.spans, verdict.chunks[STEP_SECONDS], strict=True)
+        stretches = [
+            Stretch(item=item, start=start, end=end, log_odds=log_odds)
+            for item, (start, end), log_odds in steps
+        ]
         axes = {
-            axis: self._score(axis, value, tuple(stretches))
+            axis: self._score(axis, value, tuple(sorted({each.item for each in stretches})))
             for axis, value in verdict.by_axis([each.axis for each in self.biomarkers]).items()
             if axis in self.norms
         }

@@ -1,8 +1,8 @@
-"""A session's speech as OVBM takes it: a row every two seconds from each biomarker."""
+"""Speech as OVBM takes it: a row every two seconds from each biomarker."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -24,6 +24,7 @@ COOKIE_THEFT = {
     "inference": ("jar", r"jars?"),
     "salience": ("overflow", r"over[- ]?flow(s|ed|ing)?"),
 }
+_SPANS, _FEATURES = "ovbm/1/spans", "ovbm/1/features/"
 
 
 class Biomarker(BaseModel, frozen=True):
@@ -31,59 +32,74 @@ class Biomarker(BaseModel, frozen=True):
 
     version: str
     title: str
-    axis: str | None = None  # the axis that it fills on its own
+    axis: str = ""  # the axis that it fills on its own; the shared encoder has none
     provenance: Provenance = Provenance.PROXY
 
 
 @dataclass(frozen=True, eq=False)
 class Speech:
-    """The answers' speech joined in the order asked, without the silences."""
+    """One recording's speech, or a session's in the order asked, without the silences."""
 
     items: np.ndarray  # each step's item
-    spans: np.ndarray  # each step's start and end within that item's recording
-    features: Mapping[Biomarker, np.ndarray]  # steps x features; the shared encoder comes first
+    spans: np.ndarray  # each step's start and end within its recording
+    features: Mapping[Biomarker, np.ndarray]  # steps x features
+
+    @classmethod
+    def join(cls, recordings: Iterable["Speech | None"]) -> "Speech | None":
+        """With the biomarkers that all have. None if there is no speech, or they share none."""
+        parts = [part for part in recordings if part]
+        shared = set.intersection(*(set(part.features) for part in parts)) if parts else set()
+        if not shared:
+            return None
+        return cls(
+            np.concatenate([part.items for part in parts]),
+            np.vstack([part.spans for part in parts]),
+            {each: np.vstack([part.features[each] for part in parts]) for each in shared},
+        )
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        """One recording's, for a safetensors file."""
+        return {_SPANS: self.spans} | {
+            _FEATURES + biomarker.model_dump_json(): rows.astype(np.float16)
+            for biomarker, rows in self.features.items()
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray], item: int) -> "Speech | None":
+        if _SPANS not in arrays:
+            return None
+        features = {
+            Biomarker.model_validate_json(key.removeprefix(_FEATURES)): rows.astype(np.float32)
+            for key, rows in arrays.items()
+            if key.startswith(_FEATURES)
+        }
+        return cls(np.full(len(arrays[_SPANS]), item), arrays[_SPANS], features)
+
+    def with_cookie_theft(self, transcript: str) -> "Speech":
+        """Adds whether each of the paper's words was said, unless a network listens for it."""
+        features, filled = dict(self.features), {biomarker.axis for biomarker in self.features}
+        for axis, (word, forms) in COOKIE_THEFT.items():
+            if axis not in filled:
+                said = bool(re.search(rf"\b{forms}\b", transcript, re.IGNORECASE))
+                marker = Biomarker(version="1", title=f'"{word}" in the transcript', axis=axis)
+                features[marker] = np.full((len(self.items), 1), said, dtype=np.float32)
+        return replace(self, features=features)
 
 
 def listen(
-    analyses: Mapping[int, Analysis],
-    *,
-    networks: Sequence["Network"] = (),
-    audio: Mapping[int, Samples] | None = None,
-    cookie_theft: bool = False,
+    analysis: Analysis, audio: Samples, networks: Sequence["Network"] = (), *, item: int = 1
 ) -> Speech | None:
-    """One session's analyses by item; None if they hold no usable speech.
-
-    Pre-trained `networks` need each item's `audio`. `cookie_theft` is for descriptions of that
-    picture, and adds whether each of the paper's four words was said.
-    """
-    versions = {
-        item: analysis.features[FeatureSet.SPEECH_EMBEDDING].version
-        for item, analysis in sorted(analyses.items())
-        if analysis.chunks and FeatureSet.SPEECH_EMBEDDING in analysis.features
-    }
-    if len(set(versions.values())) != 1:  # no speech, or vectors that cannot be compared
+    """One analysed recording; None if it holds no usable speech."""
+    embedding = analysis.features.get(FeatureSet.SPEECH_EMBEDDING)
+    if embedding is None or not analysis.chunks:
         return None
-    steps = [(item, chunk) for item in versions for chunk in analyses[item].chunks]
-    encoder = Biomarker(version=versions[steps[0][0]], title="the shared speech encoder")
-    features = {encoder: np.array([chunk.values for _, chunk in steps], dtype=np.float32)}
-    if networks:
-        if audio is None:
-            raise ValueError("Pre-trained networks need the audio.")
-        clips = [_voiced(audio[item], analyses[item], chunk) for item, chunk in steps]
-        features |= {network.biomarker: network.embed(clips) for network in networks}
-    if cookie_theft:
-        text = " ".join(analysis.text for analysis in analyses.values())
-        filled = {biomarker.axis for biomarker in features}
-        for axis, (word, forms) in COOKIE_THEFT.items():
-            if axis not in filled:
-                said = bool(re.search(rf"\b{forms}\b", text, re.IGNORECASE))
-                marker = Biomarker(version="1", title=f'"{word}" in the transcript', axis=axis)
-                features[marker] = np.full((len(steps), 1), said, dtype=np.float32)
-    return Speech(
-        items=np.array([item for item, _ in steps]),
-        spans=np.array([(chunk.start, chunk.end) for _, chunk in steps]),
-        features=features,
-    )
+    encoder = Biomarker(version=embedding.version, title="the shared speech encoder")
+    features = {encoder: np.array([chunk.values for chunk in analysis.chunks], dtype=np.float32)}
+    for network in networks:
+        clips = [_voiced(audio, analysis, chunk) for chunk in analysis.chunks]
+        features[network.biomarker] = network.embed(clips)
+    spans = np.array([(chunk.start, chunk.end) for chunk in analysis.chunks])
+    return Speech(np.full(len(spans), item), spans, features)
 
 
 def _voiced(audio: Samples, analysis: Analysis, chunk: Chunk) -> Samples:

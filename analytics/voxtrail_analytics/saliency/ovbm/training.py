@@ -37,9 +37,8 @@ Loader = Callable[[Any], Speech | None]
 class Sample:
     """What training keeps of a session."""
 
-    biomarkers: tuple[Biomarker, ...]
-    chunks: list[np.ndarray]
-    means: list[np.ndarray]
+    chunks: dict[Biomarker, np.ndarray]
+    means: dict[Biomarker, np.ndarray]
 
     @classmethod
     def of(cls, speech: Speech, each_size: int, random: np.random.Generator) -> "Sample":
@@ -48,7 +47,14 @@ class Sample:
         picked = np.vstack([rows[random.permutation(len(rows))[:each_size]] for rows in sizes])
         edges = np.cumsum([rows.shape[1] for rows in speech.features.values()])[:-1]
         return cls(
-            tuple(speech.features), np.hsplit(picked, edges), np.split(steps.mean(axis=0), edges)
+            dict(zip(speech.features, np.hsplit(picked, edges), strict=True)),
+            {biomarker: rows.mean(axis=0) for biomarker, rows in speech.features.items()},
+        )
+
+    def only(self, biomarkers: list[Biomarker]) -> "Sample":
+        return Sample(
+            {each: self.chunks[each] for each in biomarkers},
+            {each: self.means[each] for each in biomarkers},
         )
 
 
@@ -62,9 +68,9 @@ def train_voice_model(
     twice for each labelled session, so that the recordings need not all fit in memory.
     """
     frame = frame.filter(["person", "time", "channel", *OUTCOMES, *DEMOGRAPHICS])
-    frame = frame[frame.filter(OUTCOMES).notna().any(axis="columns")]
+    frame = frame[frame.reindex(columns=OUTCOMES).notna().any(axis="columns")]
     samples = _samples(frame.index, load, np.random.default_rng(seed))
-    biomarkers = list(next(iter(samples.values())).biomarkers)
+    biomarkers = list(next(iter(samples.values())).means)
     panel = _panel(frame, samples, cutoff)
 
     folds = assign_folds(panel, FOLDS, seed)
@@ -109,15 +115,16 @@ def _samples(sessions: pd.Index, load: Loader, random: np.random.Generator) -> d
             samples[session] = Sample.of(speech, each_size, random)
     if not samples:
         raise InputError("No labelled session has a recording with speech in it.")
-    usual = Counter(sample.biomarkers for sample in samples.values()).most_common(1)[0][0]
-    return {session: sample for session, sample in samples.items() if sample.biomarkers == usual}
+    usual = Counter(frozenset(sample.means) for sample in samples.values()).most_common(1)[0][0]
+    ordered = sorted(usual, key=lambda biomarker: biomarker.axis)
+    return {key: each.only(ordered) for key, each in samples.items() if usual <= each.means.keys()}
 
 
 def _panel(frame: pd.DataFrame, samples: dict[Any, Sample], cutoff: float) -> Panel:
     """The sessions, with each biomarker's mean as a block of features."""
     tables = [
-        pd.DataFrame(np.array(means), list(samples)).add_prefix(f"{index}_")
-        for index, means in enumerate(zip(*(s.means for s in samples.values()), strict=True))
+        pd.DataFrame([s.means[each] for s in samples.values()], [*samples]).add_prefix(f"{index}_")
+        for index, each in enumerate(next(iter(samples.values())).means)
     ]
     blocks = {str(index): tuple(table.columns) for index, table in enumerate(tables)}
     joined = pd.concat([frame, *tables], axis="columns", join="inner")
@@ -127,7 +134,7 @@ def _panel(frame: pd.DataFrame, samples: dict[Any, Sample], cutoff: float) -> Pa
 def _fit(panel: Panel, samples: dict[Any, Sample], seed: int) -> Joined:
     if len(np.unique(panel.below)) < 2:
         raise InputError("Too few people on one side of the cutoff have a recording.")
-    chunks = [samples[session].chunks for session in panel.session]
+    chunks = [list(samples[session].chunks.values()) for session in panel.session]
     counts = [len(rows[0]) for rows in chunks]
     return Joined.fit(
         [np.vstack(rows) for rows in zip(*chunks, strict=True)],

@@ -74,3 +74,24 @@ class ModelVersion(Version):
         self.evaluation = model.evaluation.model_dump(mode="json")
         self.activation = model.activation.model_dump(mode="json")
         self.card = model.card_sections
+
+
+class VoiceVersion(InStudy):
+    """The OVBM voice model trained with a model version, on some of the same people.
+
+    It is used while that version is active, if it passed an activation test of its own.
+    """
+
+    STUDY_ID = "version__study_id"
+
+    version = models.OneToOneField(
+        ModelVersion, models.CASCADE, primary_key=True, related_name="voice"
+    )
+    problem = models.CharField(max_length=500, blank=True)  # why none could be trained
+    passed = models.BooleanField(default=False)
+    artifact = models.BinaryField()  # never a pickle. Large: defer it.
+    evaluation = models.JSONField(default=dict)
+    activation = models.JSONField(default=dict)
+
+    def __str__(self) -> str:
+        return f"Voice model of version {self.pk}"
