@@ -1,0 +1,98 @@
+"""The Dash app, and how it sits inside Django.
+
+Django routes, gates and frames every page, and sends the panel's first layout along with it. So
+Dash's own layout is empty, and the only data that it serves comes from the panels' callbacks.
+"""
+
+from functools import cache
+from typing import Any
+
+import flask
+from dash import ALL, ClientsideFunction, Dash, Input, html
+from dash.fingerprint import build_fingerprint
+from django.conf import settings
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse
+from django.templatetags.static import static
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+from plotly import __version__ as plotly_version
+from werkzeug.test import EnvironBuilder
+from werkzeug.wrappers import Response
+
+PREFIX = "/dashboard/dash/"
+_REQUEST = "voxtrail.request"
+
+
+class EmbeddedDash(Dash):
+    def interpolate_index(self, **parts: str) -> str:
+        """A fragment, not a document. A file starts the renderer, as inline scripts are barred."""
+        start = format_html('<script id="_dash-renderer" src="{}">', static("dashboard/panel.js"))
+        scripts = f"{parts['scripts']}{start}</script>".replace("<script ", "<script defer ")
+        return parts["app_entry"] + parts["config"] + scripts
+
+
+# Left to itself, Dash asks for Plotly only once a graph has mounted, at an address that is never
+# cached. This one holds the version, so the browser keeps the file and its compiled code.
+_PLOTLY = build_fingerprint("plotly/package_data/plotly.min.js", plotly_version, 0)
+
+app = EmbeddedDash(
+    __name__,
+    url_base_pathname=PREFIX,
+    external_scripts=[f"{PREFIX}_dash-component-suites/{_PLOTLY}"],
+    include_assets_files=False,
+    include_pages_meta=False,
+    suppress_callback_exceptions=True,
+    update_title=None,
+    use_async=False,
+    shared_storage=None,
+    enable_mcp=False,
+    add_log_handler=False,
+    csrf_token_name=settings.CSRF_COOKIE_NAME,
+)
+app.server.config.update(SECRET_KEY=settings.SECRET_KEY, PROPAGATE_EXCEPTIONS=True)
+app.layout = html.Div()
+app.clientside_callback(
+    ClientsideFunction("voxtrail", "follow"),
+    Input({"chart": ALL}, "clickData"),
+    prevent_initial_call=True,
+)
+
+
+@app.server.errorhandler(Http404)
+def _not_found(error: Http404) -> tuple[str, int]:
+    return "", 404
+
+
+@app.server.errorhandler(PermissionDenied)
+def _forbidden(error: PermissionDenied) -> tuple[str, int]:
+    return "", 403
+
+
+def current_request() -> HttpRequest:
+    """The Django request behind a callback. Without one this raises, so a callback fails closed."""
+    return flask.request.environ[_REQUEST]
+
+
+def serve(request: HttpRequest, path: str) -> HttpResponse:
+    """Hands Dash a request that has been through Django's login and CSRF checks."""
+    answer = _call(
+        path,
+        method=request.method,
+        data=request.body,
+        content_type=request.content_type,
+        environ_overrides={_REQUEST: request},
+    )
+    response = HttpResponse(answer.get_data(), answer.content_type, answer.status_code)
+    response["Cache-Control"] = answer.headers.get("Cache-Control", "no-store")
+    return response
+
+
+@cache
+def mount() -> SafeString:
+    """Dash's root element, settings and scripts. They are the same for every page and user."""
+    return mark_safe(_call("").get_data(as_text=True))
+
+
+def _call(path: str, **request: Any) -> Response:
+    return Response.from_app(app.server, EnvironBuilder(PREFIX + path, **request).get_environ())

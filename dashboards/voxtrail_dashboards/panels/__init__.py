@@ -1,0 +1,1 @@
+"""The Dash part of each page."""

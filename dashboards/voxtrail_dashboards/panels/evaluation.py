@@ -1,0 +1,74 @@
+"""A model's evaluation, beside the baselines. It holds nothing about any one person."""
+
+from typing import TYPE_CHECKING, Any
+
+from dash import html
+from django.http import HttpRequest, QueryDict
+
+from voxtrail.results.models import ModelVersion
+from voxtrail.studies import gate
+from voxtrail.studies.roles import Permission
+from voxtrail_dashboards.figures import theme
+from voxtrail_dashboards.panels import parts
+from voxtrail_dashboards.panels.base import Children, Panel
+from voxtrail_dashboards.wording import MISSING
+
+if TYPE_CHECKING:
+    from voxtrail_analytics.longitudinal.results import Figure, Result
+
+_COMPARED = ("balanced_accuracy", "macro_f1", "auc", "recall_below", "recall_above")
+
+
+def open_version(request: HttpRequest, pk: object) -> ModelVersion:
+    rows = ModelVersion.objects.select_related("study").defer("artifact")
+    return gate.fetch(request.user, Permission.MANAGE_MODELS, rows, pk=pk)
+
+
+def draw(request: HttpRequest, version: ModelVersion, query: QueryDict) -> Children:
+    # These bring in pandas, which no other page needs.
+    from voxtrail_analytics.longitudinal import figures
+    from voxtrail_analytics.longitudinal.results import FIGURES, Evaluation, Task
+
+    if version.status != ModelVersion.Status.READY:
+        return []
+    local = version.local if query.get("labels") != "theirs" else None
+    evaluation = Evaluation.model_validate(local["evaluation"] if local else version.evaluation)
+    task: Task = "change" if query.get("task") == "change" else "state"
+    if not (results := evaluation.of(task)):
+        why = "Too few people had two labelled sessions to learn change from."
+        return [html.Div(parts.empty("No figures for change", why), className="card")]
+    names = [name for name in _COMPARED if any(name in result.figures for result in results)]
+    heads = ["Method", *(f"#{FIGURES[name]}" for name in names)]
+    table = parts.table("Methods", heads, [_row(result, names) for result in results])
+    drawn = [figures.comparison, figures.roc, figures.calibration, figures.confusion]
+    plots = [_plot(plot.__name__, plot(evaluation, task)) for plot in drawn]
+    lead = f"{evaluation.design} Intervals are 95%, bootstrapped by person."
+    cards = [parts.card("Figures", table, lead=lead), parts.columns(*plots)]
+    if task == "state" and evaluation.subgroups:
+        cards.append(_plot("subgroups", figures.subgroups(evaluation)))
+    return cards
+
+
+def _row(result: "Result", names: list[str]) -> html.Tr:
+    cells = [_figure(result.figures.get(name)) for name in names]
+    ours = "ours" if result.method == "default" else None
+    return html.Tr([html.Th(result.title, scope="row"), *cells], className=ours)
+
+
+def _figure(found: "Figure | None") -> html.Td:
+    if found is None:
+        return parts.number(MISSING)
+    return parts.number([f"{found.value:.2f}", html.Small(f"{found.low:.2f} to {found.high:.2f}")])
+
+
+def _plot(name: str, plot: Any) -> html.Section:
+    """One of the report's plots, with its title moved to the card."""
+    figure = plot.update_xaxes(fixedrange=True).update_yaxes(fixedrange=True).to_plotly_json()
+    layout = figure["layout"]
+    title = layout.pop("title")["text"]
+    layout |= {"font": {"family": theme.FONT, "color": theme.MUTED}, "dragmode": False}
+    layout["margin"]["t"] = 8
+    return parts.card(title, parts.chart(name, figure, title))
+
+
+PANEL = Panel("evaluation", open_version, draw)

@@ -1,0 +1,1 @@
+"""Django views: the frame around each Dash panel, the forms, recordings and the report."""
