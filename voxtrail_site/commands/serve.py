@@ -18,7 +18,15 @@ def command(port: int, host: str) -> None:
     os.environ.setdefault("VOXTRAIL_URL", f"http://127.0.0.1:{listener.getsockname()[1]}")
     open_installation()
 
+    from voxtrail.accounts.services import setup_link
+
     def announce() -> None:
         click.echo(f"Voxtrail is at {settings.SITE_URL}/ and keeps its data in {settings.HOME}")
+        if link := setup_link():
+            click.echo(f"Create the first administrator within a day, at:\n  {link}")
+        if not settings.ALEXA_SKILL_ID:
+            click.echo("Alexa's requests are refused until VOXTRAIL_ALEXA_SKILL_ID is set.")
+        if settings.EMAIL_BACKEND.endswith("filebased.EmailBackend"):
+            click.echo("No mail is sent, urgent alerts included, until VOXTRAIL_EMAIL_URL is set.")
 
     processes.run_all(listener, announce)

@@ -24,6 +24,7 @@ CSRF_TRUSTED_ORIGINS = [SITE_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https:")
 if SESSION_COOKIE_SECURE:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    ALLAUTH_TRUSTED_PROXY_COUNT = 1  # the one that ends TLS; or all staff would share its address
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
 
 ALEXA_SKILL_ID = env.str("ALEXA_SKILL_ID", "")
@@ -102,6 +103,7 @@ CACHES = {
 # Recordings and exports. No URL maps here: they are served through the gate.
 MEDIA_ROOT = HOME / "files"
 FILE_UPLOAD_PERMISSIONS = 0o600
+DATA_UPLOAD_MAX_NUMBER_FILES = 1000  # a folder of CHAT files with their audio
 
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True

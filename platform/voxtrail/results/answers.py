@@ -1,5 +1,6 @@
 """What a stored session's answers say, in the form that the scorers take."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from django.db.models import Prefetch, QuerySet
@@ -68,26 +69,34 @@ def said_in(session: Session) -> dict[int, Said]:
 
 def awaited(session: Session) -> list[int]:
     """The ids of recordings that have not been transcribed and are the only source of words."""
-    typed = {turn.item for turn in session.turns.all() if turn.text}
+    turns = list(session.turns.all())
     return [
         recording.pk
         for answer in session.answers.all()
-        if answer.item not in typed and session.channel != Channel.ALEXA
+        if _words_are_recorded(session, (turn.text for turn in turns if turn.item == answer.item))
         for recording in answer.recordings.all()
         if not hasattr(recording, "analysis")
     ]
+
+
+def _words_are_recorded(session: Session, given: Iterable[str]) -> bool:
+    """Each channel has one source of words, so that its sessions compare like with like."""
+    if session.channel == Channel.UPLOAD:
+        return not any(given)
+    return session.channel != Channel.ALEXA
 
 
 def _heard(session: Session, answer: Answer, turns: list[scoring.Turn]) -> Said:
     given = scoring.Answer(
         answer.item, tuple(turns), scoring.Ending(answer.ending), answer.replayed
     )
-    if session.channel == Channel.ALEXA or any(turn.text for turn in turns):
+    if not _words_are_recorded(session, (turn.text for turn in turns)):
         return Said(given)
     recordings, found = answer.recordings.all(), analyses(answer)
     if not recordings:
         lost = answer.ending == Answer.Ending.ANSWERED and session.channel != Channel.UPLOAD
-        return Said(given, unusable="No recording of this answer arrived." if lost else "")
+        unusable = "No recording of this answer arrived." if lost else ""
+        return Said(replace(given, turns=()), unusable=unusable)
     if len(found) < len(recordings) or any(UNHEARD in each.problems for each in found):
         return Said(given, unusable="A recording of this answer could not be transcribed.")
     spoken = (scoring.Turn(each.text, each.recording.part, answer.ended_at) for each in found)

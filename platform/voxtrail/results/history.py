@@ -32,7 +32,8 @@ def history(scorings: Iterable[Scoring]) -> list[reliable.Session]:
             battery=battery_name(scoring.session.battery_id),
             form=scoring.session.form or None,
             finished=scoring.session.status == Session.Status.COMPLETE,
-            excused=_excused(scoring),
+            excused=_excused(scoring)
+            | reliable.foreign_items(BatteryVersion.load(scoring.session.battery_id)),
         )
         for scoring in scorings
     ]

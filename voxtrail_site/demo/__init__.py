@@ -1,0 +1,1 @@
+"""A simulated study, in an installation of its own."""
