@@ -94,7 +94,7 @@ class Migration(migrations.Migration):
                 ("evaluation", models.JSONField(default=dict)),
                 ("activation", models.JSONField(default=dict)),
                 ("local", models.JSONField(null=True)),
-                ("card", models.JSONField(default=dict)),
+                ("card", models.JSONField(default=list)),
                 (
                     "participants",
                     models.ManyToManyField(related_name="model_versions", to="studies.participant"),
