@@ -1,6 +1,8 @@
 """Helpers for tests of the staff pages and their services."""
 
+import socket
 from base64 import b32decode
+from contextlib import contextmanager
 from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
@@ -15,6 +17,16 @@ from voxtrail.interviews.services.uploads import Given, Upload, add_session
 from voxtrail.studies.gate import OPERATOR
 
 NO_MAIL_SERVER = "django.core.mail.backends.filebased.EmailBackend"
+
+
+@contextmanager
+def mail_server_down(settings):
+    """Mail goes to a loopback port that we hold and do not listen on."""
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        settings.EMAIL_HOST, settings.EMAIL_PORT = ours.getsockname()
+        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+        yield
 
 
 def url(name, *args):

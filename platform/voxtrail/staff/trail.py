@@ -5,16 +5,18 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from voxtrail.studies.models import AuditEvent, Participant, Study
 from voxtrail.studies.roles import Permission
 
 # Actions are named `noun.verb`. Whatever matches none of these changed something.
 KINDS = {
-    "viewed": r"\.viewed$",
-    "heard": r"\.(heard|played)$",
-    "exported": r"^export\.|\.(exported|downloaded)$",
+    "viewed": Q(action__endswith=".viewed"),
+    "heard": Q(action__endswith=".heard"),
+    "exported": Q(action__startswith="export.")
+    | Q(action__endswith=".exported")
+    | Q(action__endswith=".downloaded"),
 }
 
 
@@ -44,9 +46,9 @@ def search(
             participant_id__in=study.participants.filter(code=participant).values("pk")
         )
     if kind in KINDS:
-        events = events.filter(action__regex=KINDS[kind])
+        events = events.filter(KINDS[kind])
     elif kind:
-        events = events.exclude(action__regex="|".join(KINDS.values()))
+        events = events.exclude(Q(*KINDS.values(), _connector=Q.OR))
     if since:
         events = events.filter(at__gte=datetime.combine(since, time(), UTC))
     if until:

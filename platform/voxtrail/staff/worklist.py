@@ -5,8 +5,17 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Case, DateField, Exists, OuterRef, Q, QuerySet, Value, When
-from django.db.models.functions import TruncDate
+from django.db.models import (
+    Case,
+    DateField,
+    Exists,
+    Func,
+    IntegerField,
+    OuterRef,
+    QuerySet,
+    Value,
+    When,
+)
 from django.utils import timezone
 
 from voxtrail.interviews.models import Alert, DeviceLink, Session
@@ -58,16 +67,25 @@ def worklists(study: Study) -> list[Worklist]:
     today = local_today(study)
     enrolled = study.participants.filter(exit_reason="").order_by("code")
     alerts = Alert.objects.filter(participant__study=study, status__in=Alert.LIVE)
-    # Each person's latest visit to have opened. Once the next opens, a missed one is history.
-    later = Visit.objects.filter(participant=OuterRef("participant"), number__gt=OuterRef("number"))
-    current = (
+    visits = (
         Visit.objects.annotate(today=today)
-        .filter(participant__study=study, participant__exit_reason="", opens_on__lte=today)
-        .filter(~Exists(later.filter(opens_on__lte=OuterRef("today"))))
+        .filter(participant__study=study, participant__exit_reason="")
         .order_by("due_on", "pk")
     )
-    awaited = current.filter(~Exists(standing_sessions()), participant__consent__transcripts=True)
-    broken_off = standing_sessions().exclude(status=Session.Status.COMPLETE)
+    # A bound that holds in every zone spares working out most rows' own date.
+    opened = visits.filter(opens_on__lte=timezone.now().date() + DAY)
+    awaited = opened.filter(~Exists(standing_sessions()), participant__consent__transcripts=True)
+    # Once the next visit opens, a missed or unfinished one is history.
+    current = ~Exists(
+        Visit.objects.filter(
+            participant=OuterRef("participant"),
+            number=OuterRef("number") + 1,
+            opens_on__lte=OuterRef("today"),
+        )
+    )
+    broken_off = Session.objects.filter(practice=False, voided_at=None).exclude(
+        status=Session.Status.COMPLETE
+    )
     last_held = Session.objects.counted().filter(
         participant=OuterRef("pk"), visit__number__gte=study.visit_count
     )
@@ -82,25 +100,26 @@ def worklists(study: Study) -> list[Worklist]:
             "overdue",
             "Overdue",
             "Past the due date. Once the window has closed, reschedule the visit to reopen it.",
-            awaited.filter(due_on__lt=today),
+            awaited.filter(due_on__lt=today).filter(current),
         ),
         Worklist(
             "due",
             "Due",
             "The window is open, and the due date has not passed.",
-            awaited.filter(due_on__gte=today),
+            awaited.filter(opens_on__lte=today, due_on__gte=today),
         ),
         Worklist(
             "interrupted",
             "Interrupted",
             "Begun but not completed. An open session can be resumed; otherwise redo the visit.",
-            current.filter(Exists(broken_off)),
+            visits.filter(pk__in=broken_off.values("visit")).filter(current),
         ),
         Worklist(
             "consent",
-            "No consent",
-            "No interview can be held until a consent that covers transcripts is recorded.",
-            enrolled.filter(Q(consent=None) | Q(consent__transcripts=False)),
+            "Consent",
+            "Without consent to transcripts no interview is held. Also listed is anyone who has "
+            f"not signed the study's present form, version {study.consent_version}.",
+            enrolled.exclude(consent__transcripts=True, consent__version=study.consent_version),
         ),
         Worklist(
             "unlinked",
@@ -139,15 +158,29 @@ def _unlinked(study: Study, enrolled: QuerySet[Participant]) -> QuerySet[Partici
 
 def _unlabelled(study: Study) -> QuerySet[Session]:
     """Listed while an assessment could still count, and as long again for the paperwork."""
-    window = timedelta(days=study.label_window_days)
-    labels = Label.objects.filter(
-        participant=OuterRef("participant"),
-        assessed_on__gte=OuterRef("day") - window,
-        assessed_on__lte=OuterRef("day") + window,
+    window = study.label_window_days
+    labels = Label.objects.alias(gap=DaysAfter("assessed_on", OuterRef("started_at"))).filter(
+        participant=OuterRef("participant"), gap__range=(-window, window)
     )
     recent = Session.objects.counted().filter(
         participant__study=study,
         participant__exit_reason__in=["", Participant.Exit.COMPLETED],
-        started_at__gte=timezone.now() - 2 * window - DAY,
+        started_at__gte=timezone.now() - (2 * window + 1) * DAY,
     )
-    return recent.alias(day=TruncDate("started_at")).filter(~Exists(labels)).order_by("started_at")
+    return recent.filter(~Exists(labels)).order_by("started_at", "pk")
+
+
+class DaysAfter(Func):
+    """Django's own date arithmetic calls back into Python for every row on SQLite."""
+
+    output_field = IntegerField()
+    template = "((%(expressions)s)::date)"
+    arg_joiner = ")::date - ("
+
+    def as_sqlite(self, compiler: Any, connection: Any, **_: Any) -> Any:
+        return self.as_sql(
+            compiler,
+            connection,
+            template="(julianday(%(expressions)s, 'start of day'))",
+            arg_joiner=") - julianday(",
+        )

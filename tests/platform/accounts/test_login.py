@@ -12,7 +12,14 @@ from django.urls import reverse
 from django.utils import timezone
 
 from tests.support import factories
-from tests.support.staff import NO_MAIL_SERVER, authenticator_code, confirmed, signed_in, url
+from tests.support.staff import (
+    NO_MAIL_SERVER,
+    authenticator_code,
+    confirmed,
+    mail_server_down,
+    signed_in,
+    url,
+)
 from voxtrail.accounts.models import User
 from voxtrail.accounts.services import setup_link
 from voxtrail.studies.models import AuditEvent
@@ -61,6 +68,13 @@ def test_a_password_alone_does_not_sign_in(user):
     with time_machine.travel(time.time() + 90):
         client.post(reverse("mfa_authenticate"), {"code": authenticator_code(key)})
         assert is_in(client)
+
+
+def test_a_second_factor_can_be_set_up_while_the_mail_server_is_down(user, settings):
+    with mail_server_down(settings):
+        client, _ = add_second_factor(user)
+    assert is_in(client)
+    assert Authenticator.objects.filter(user=user).exists()
 
 
 def test_five_wrong_passwords_lock_the_account_for_a_while(user, client):

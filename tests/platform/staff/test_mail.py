@@ -1,4 +1,3 @@
-import socket
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
@@ -7,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from tests.support import factories
-from tests.support.staff import NO_MAIL_SERVER, held
+from tests.support.staff import NO_MAIL_SERVER, held, mail_server_down
 from voxtrail.interviews.services.alerts import raise_alert
 from voxtrail.staff.models import Reminder
 from voxtrail.staff.services import notices, reminders
@@ -114,12 +113,8 @@ def test_each_gets_their_own_mail_and_names_stay_text(person, mailoutbox):
 def test_no_reminder_is_used_up_while_mail_cannot_go(person, settings):
     settings.EMAIL_BACKEND = NO_MAIL_SERVER
     reminders.send_due()
-    with socket.socket() as ours_but_not_listening:
-        ours_but_not_listening.bind(("127.0.0.1", 0))
-        settings.EMAIL_HOST, settings.EMAIL_PORT = ours_but_not_listening.getsockname()
-        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
-        with pytest.raises(ConnectionRefusedError):
-            reminders.send_due()
+    with mail_server_down(settings), pytest.raises(ConnectionRefusedError):
+        reminders.send_due()
     assert not Reminder.objects.exists()
 
 

@@ -13,7 +13,7 @@ from voxtrail.staff.worklist import worklists
 from voxtrail.studies.gate import OPERATOR
 from voxtrail.studies.services.labels import enter_label
 from voxtrail.studies.services.participants import record_exit
-from voxtrail.studies.services.studies import add_cohort
+from voxtrail.studies.services.studies import add_cohort, update_study
 
 
 def listed(study):
@@ -55,6 +55,11 @@ def test_everyone_is_on_the_lists_where_they_belong(db):
         "label": ["unlabelled"],
         "finished": ["done"],
     }
+
+
+def test_a_new_consent_form_lists_those_who_signed_the_old(study, participant):
+    update_study(by=OPERATOR, study=study, consent_version="2")
+    assert listed(study)["consent"] == [participant.code]
 
 
 @time_machine.travel(datetime(2026, 3, 10, 20, tzinfo=UTC))

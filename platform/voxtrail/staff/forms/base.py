@@ -65,4 +65,6 @@ class InSections(forms.BaseForm):
 
 
 class ReasonForm(forms.Form):
-    reason = forms.CharField(max_length=500, help_text="Kept in the audit trail.")
+    reason = forms.CharField(
+        max_length=500, help_text="Kept in the audit trail, so name no participant in it."
+    )

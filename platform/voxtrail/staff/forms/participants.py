@@ -60,6 +60,7 @@ class ParticipantForm(InSections, forms.Form):
         ]
         if enrolled:
             del fields["first_due"]
+            fields["enrolled_on"].help_text = "Changing it does not move the visits."
         self.variables = {f"variable_{each.name}": each for each in study.variables.all()}
         for key, variable in self.variables.items():
             fields[key] = _field_for(variable)

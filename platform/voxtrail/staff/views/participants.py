@@ -27,7 +27,7 @@ from voxtrail.staff.views.common import (
 )
 from voxtrail.staff.worklist import standing_sessions
 from voxtrail.studies import audit
-from voxtrail.studies.models import Visit
+from voxtrail.studies.models import Participant, Visit
 from voxtrail.studies.roles import Permission
 from voxtrail.studies.services import participants
 
@@ -79,15 +79,13 @@ def enrol(request: HttpRequest, code: str) -> HttpResponse:
         participants.set_housemate(by=request.user, participant=person, housemate=housemate)
         return redirect("staff:participant", person.pk)
 
+    # Most of a study's people live in one zone.
+    latest = study.participants.last() or Participant()
     return form_page(
         request,
         partial(ParticipantForm, study=study),
         act,
-        initial={
-            "enrolled_on": timezone.now().date(),
-            # Most of a study's people live in one zone.
-            "timezone": study.participants.values_list("timezone", flat=True).order_by("pk").last(),
-        },
+        initial={"enrolled_on": latest.today(), "timezone": latest.timezone},
         title="Enrol a participant",
         submit="Enrol",
         done="The participant has been enrolled.",

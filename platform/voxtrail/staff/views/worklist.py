@@ -29,7 +29,7 @@ def worklist(request: HttpRequest, code: str) -> HttpResponse:
     page = paged(request, shown.rows, counts[shown.key])
 
     owners = [getattr(row, "participant_id", row.pk) for row in page]
-    people = Participant.objects.select_related("identity", "cohort").in_bulk(owners)
+    people = Participant.objects.select_related("identity", "consent").in_bulk(owners)
     contacts = Note.objects.filter(participant__in=owners, kind=Note.Kind.CONTACT)
     contacted = dict(contacts.values_list("participant").annotate(Max("on")).order_by())
     reminders = Reminder.objects.filter(visit__participant__in=owners, sent=True)
