@@ -1,10 +1,11 @@
 """Before the first item: willingness, hearing, and what else might explain a poor session."""
 
-from voxtrail_analytics.battery.interview import questions
-from voxtrail_analytics.battery.interview.commands import Command, plain, yes_or_no
+from voxtrail_analytics.battery.interview import asking
+from voxtrail_analytics.battery.interview.commands import Command, yes_or_no
 from voxtrail_analytics.battery.interview.draft import MAX_MISSES, Draft
 from voxtrail_analytics.battery.interview.reply import Then, stimuli
 from voxtrail_analytics.battery.interview.state import Outcome, Stage, Step
+from voxtrail_analytics.battery.scoring import said_back
 
 QUESTIONS = {
     Stage.WILLING: "Are you happy to go ahead?",
@@ -108,7 +109,7 @@ def _move_on(draft: Draft, agreed: bool | None) -> Step:
             draft.say("Keep the room quiet, put away calendars, and don't write anything down.")
     draft.say("Let's begin.")
     state.stage = Stage.QUESTIONS
-    return questions.ask(draft)
+    return asking.ask(draft)
 
 
 def _go_to(draft: Draft, stage: Stage) -> Step:
@@ -128,8 +129,7 @@ def _check_sound(draft: Draft, words: str) -> Step:
     state = draft.state
     second_try = "hearing_check" in state.conditions
     if draft.by_voice:
-        said = plain(words).replace(" ", "")  # "side walk" is "sidewalk"
-        heard = all(plain(word).replace(" ", "") in said for word in _sound_words(draft))
+        heard = all(said_back(draft.battery, word, words) for word in _sound_words(draft))
     else:
         heard = bool(yes_or_no(words))
     if heard:

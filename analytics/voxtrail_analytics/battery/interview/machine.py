@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from voxtrail_analytics.battery.definition import Battery
-from voxtrail_analytics.battery.interview import checks, questions
+from voxtrail_analytics.battery.interview import answering, asking, breaks, checks, place
 from voxtrail_analytics.battery.interview.commands import Command, find_command, yes_or_no
 from voxtrail_analytics.battery.interview.distress import distress_reply, find_distress
 from voxtrail_analytics.battery.interview.draft import Draft
@@ -75,11 +75,11 @@ def _respond(draft: Draft, event: Event) -> Step:
 
 def _hear(draft: Draft, words: str, command: Command | None) -> Step:
     state = draft.state
-    asking = state.stage is Stage.QUESTIONS
-    if command and asking and questions.is_an_answer(draft, words, command):
+    on_item = state.stage is Stage.QUESTIONS
+    if command and on_item and answering.is_an_answer(draft, words, command):
         command = None
     if command is Command.WAIT:
-        return questions.wait(draft) if asking else checks.wait(draft)
+        return answering.wait(draft) if on_item else checks.wait(draft)
     if command is Command.PARDON and state.count("pardons") > 1:
         state.slow = True
     if command in ASIDES:
@@ -92,11 +92,11 @@ def _hear(draft: Draft, words: str, command: Command | None) -> Step:
             draft.say("yourself, as I can't.")
         draft.breathe()
         return _ask_again(draft)
-    return (questions.hear if asking else checks.hear)(draft, words, command)
+    return (answering.hear if on_item else checks.hear)(draft, words, command)
 
 
 def _ask_again(draft: Draft) -> Step:
-    return (questions.ask_again if draft.state.stage is Stage.QUESTIONS else checks.ask)(draft)
+    return (asking.ask_again if draft.state.stage is Stage.QUESTIONS else checks.ask)(draft)
 
 
 def _stop(draft: Draft, command: Command) -> Step:
@@ -116,9 +116,9 @@ def _leave(draft: Draft, why: Ending) -> None:
         return
     state.away = why
     if state.stage is Stage.QUESTIONS:
-        questions.leave(draft, why)
-        if state.item == len(draft.battery.items):
-            questions.finish(draft)
+        breaks.leave(draft, why)
+        if not place.items_left(draft):
+            asking.finish(draft)
 
 
 def _come_back(draft: Draft) -> Step:
@@ -138,7 +138,7 @@ def _come_back(draft: Draft) -> Step:
     if state.stage is not Stage.QUESTIONS:
         return checks.ask(draft)
     state.count("interruptions")
-    return questions.come_back(draft, why)
+    return breaks.come_back(draft, why)
 
 
 def _confirm_withdrawal(draft: Draft, words: str, command: Command | None) -> Step:
@@ -155,5 +155,5 @@ def _close(draft: Draft, outcome: Outcome, farewell: str = "") -> Step:
     """End before the last item. What was said so far is kept."""
     state = draft.state
     if state.asked_at:
-        questions.close_item(draft, state.away or Ending.INTERRUPTED)
+        place.close_item(draft, state.away or Ending.INTERRUPTED)
     return draft.end(outcome, farewell)

@@ -1,0 +1,156 @@
+"""Gathers an item's answer, over as many turns as it takes."""
+
+from voxtrail_analytics.battery.definition import Kind, Replay
+from voxtrail_analytics.battery.interview.asking import ask, ask_again, listen, move_on
+from voxtrail_analytics.battery.interview.commands import Command, plain
+from voxtrail_analytics.battery.interview.draft import MAX_MISSES, Draft
+from voxtrail_analytics.battery.interview.place import (
+    close_part,
+    in_hand,
+    said_so_far,
+    time_is_up,
+)
+from voxtrail_analytics.battery.interview.state import Answered, Mode, Step
+from voxtrail_analytics.battery.scoring import (
+    Answer,
+    Context,
+    Ending,
+    Status,
+    Turn,
+    follow_up,
+    score_answer,
+)
+
+# Far more than the slowest speaker needs; it ends a television's monologue.
+MAX_TURNS_A_PART = 40
+GO_ON = ("Go on.", "More?")
+CORRECTIONS = ("no", "sorry", "wait", "no wait")
+# "I don't know" is followed by the other parts of the date, or by a request to guess.
+ASKED_TWICE = (Kind.DATE, Kind.RECOGNITION)
+
+
+def is_an_answer(draft: Draft, words: str, command: Command) -> bool:
+    """Whether words that are a command elsewhere answer this particular question."""
+    item, part = in_hand(draft)
+    word = plain(words)
+    if item.kind is Kind.RECOGNITION:
+        return word != "okay" and command in (Command.YES, Command.NO)
+    if item.kind is Kind.LETTER and command is not Command.STOP:
+        return " " not in word and word.startswith(part.answers[0])  # "finished"
+    if item.expect == "numbers" and word in CORRECTIONS:
+        # Part way through a run, it takes back the last number. Said twice, it is a command.
+        return any(plain(last) not in CORRECTIONS for last in said_so_far(draft)[-1:])
+    return item.kind is Kind.SIMILARITIES and word == "nothing"
+
+
+def hear(draft: Draft, words: str, command: Command | None) -> Step:
+    state = draft.state
+    item, part = in_hand(draft)
+    if command in (Command.REPEAT, Command.PARDON):
+        state.count("repeats_asked")
+        if command is Command.PARDON and part.stimulus and item.replay is Replay.INSTRUCTION:
+            state.not_heard = True
+            state.note(f"item_{item.number}_not_heard", True)
+        return ask_again(draft)
+    if state.deadline and state.mode is Mode.PAIRED:
+        # The recorder has the answer. What Alexa caught after the tone is no part of it.
+        return move_on(draft, Ending.SKIPPED if command is Command.SKIP else Ending.ANSWERED)
+    if not draft.by_voice and command in (Command.DONE, Command.NEXT):
+        return move_on(draft, Ending.ANSWERED)
+
+    begun = bool(said_so_far(draft))
+    match command:
+        case None if plain(words):
+            return _take(draft, words)
+        case Command.SKIP | Command.NEXT:
+            return move_on(draft, Ending.ANSWERED if begun else Ending.SKIPPED)
+        case Command.DONT_KNOW:
+            return _give_up(draft, words)
+        case Command.DONE | Command.NO if item.gathers:
+            return _give_up(draft, words)
+        case Command.DONE | Command.NO if begun:
+            return move_on(draft, Ending.ANSWERED)
+        case Command.YES:
+            return wait(draft, "Go ahead.")
+    return _missed(draft)
+
+
+def wait(draft: Draft, words: str = "Take your time.") -> Step:
+    if time_is_up(draft):
+        return move_on(draft, Ending.ANSWERED)
+    draft.say(GO_ON[0] if draft.state.deadline else words)
+    return listen(draft)
+
+
+def _take(draft: Draft, words: str, command: Command | None = None) -> Step:
+    """Add the words to the answer, then ask for the rest of it or move on."""
+    state = draft.state
+    item, part = in_hand(draft)
+    state.turns += ((part.number, words),)
+    state.misses = 0
+    draft.effects.append(Answered(item.number, part.number))
+    count = len(said_so_far(draft))
+    if not draft.by_voice or count >= MAX_TURNS_A_PART or time_is_up(draft):
+        return move_on(draft, Ending.ANSWERED)
+    if state.deadline:
+        state.note(f"item_{item.number}_turns", count)
+        draft.say(GO_ON[(count - 1) % len(GO_ON)])
+        return listen(draft)
+
+    state.follow_up = _what_else(draft) if command is None or item.kind in ASKED_TWICE else ""
+    if not state.follow_up:
+        return move_on(draft, Ending.ANSWERED)
+    draft.say(state.follow_up)
+    return listen(draft)
+
+
+def _what_else(draft: Draft) -> str:
+    """What an examiner would still ask. It never depends on whether the answer is right."""
+    state = draft.state
+    item, part = in_hand(draft)
+    said = said_so_far(draft)
+    if item.kind in (Kind.PROCEDURE, Kind.OPEN):
+        return "Anything else?" if len(said) % 2 else "Go on, or say: that's all."
+    if item.expect == "numbers" and plain(said[-1]) in CORRECTIONS:
+        return "Go ahead."
+    answer = Answer(item.number, tuple(Turn(words, part.number) for words in said))
+    context = Context(state.form, locale=state.locale)
+    if more := follow_up(draft.battery, answer, context):
+        return more.prompt
+    if item.kind is Kind.RECOGNITION or len(said) >= MAX_MISSES:
+        return ""
+    # "Well, they're both", and then a pause for thought, which the microphone took for the end.
+    status = score_answer(draft.battery, answer, context).status
+    return "Go on." if status in (Status.NO_INPUT, Status.UNPARSEABLE) else ""
+
+
+def _give_up(draft: Draft, words: str) -> Step:
+    state = draft.state
+    item, _ = in_hand(draft)
+    begun = bool(said_so_far(draft))
+    if state.deadline and draft.by_voice and not state.nudged and not time_is_up(draft):
+        state.nudged = True
+        draft.say(
+            "There's still time. Any at all?" if not begun else "There's still time. Any more?"
+        )
+        return listen(draft)
+    if state.not_heard and not begun:
+        return move_on(draft, Ending.NO_INPUT)
+    if item.kind is Kind.DATE or len(draft.battery.parts(item.number, state.form)) > 1:
+        # Here it answers one part, or one follow-up, and the scorer must see which.
+        return _take(draft, words, Command.DONT_KNOW)
+    return move_on(draft, Ending.ANSWERED if begun else Ending.DONT_KNOW)
+
+
+def _missed(draft: Draft) -> Step:
+    """There was speech, but no answer came through. That is never a wrong answer."""
+    state = draft.state
+    if state.deadline:
+        return wait(draft)
+    state.misses += 1
+    if state.misses >= MAX_MISSES:
+        draft.say("I'm having trouble hearing, so let's leave that one.")
+        close_part(draft, Ending.NO_INPUT)
+        return ask(draft)
+    draft.say("Sorry, I missed that. Please say your answer again.")
+    return listen(draft)
