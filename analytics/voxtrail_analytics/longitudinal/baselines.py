@@ -26,9 +26,10 @@ def run_baselines(panel: Panel, folds: np.ndarray) -> dict[str, Predictions]:
 
 
 def majority(train: Panel, test: Panel) -> Predictions:
-    state = np.tile(_rates(train.below, len(STATES)), (len(test), 1))
-    change = np.tile(_rates(train.change, len(CHANGES)), (len(test.change), 1))
-    return Predictions(_likeliest(state), _likeliest(change))
+    return Predictions(
+        _usual(train.below, len(STATES), len(test)),
+        _usual(train.change, len(CHANGES), len(test.change)),
+    )
 
 
 def last_label(train: Panel, test: Panel) -> Predictions:
@@ -48,9 +49,11 @@ def last_label(train: Panel, test: Panel) -> Predictions:
     last = previous(test)
     state = table(previous(train), train.below, len(STATES))[last]
     change = table(first(train), train.change, len(CHANGES))[first(test)]
+    usual_state = _usual(train.below, len(STATES), len(state))
+    usual_change = _usual(train.change, len(CHANGES), len(change))
     return Predictions(
-        Guesses(np.where(last < 2, last, state.argmax(axis=1)), state),
-        Guesses(np.full(len(change), CHANGES.index("no_change")), change),
+        Guesses(np.where(last < 2, last, usual_state.chosen), state, prior=usual_state.prior),
+        Guesses(np.full(len(change), CHANGES.index("no_change")), change, prior=usual_change.prior),
     )
 
 
@@ -94,5 +97,6 @@ def _rates(truth: np.ndarray, classes: int) -> np.ndarray:
     return counts / counts.sum()
 
 
-def _likeliest(probabilities: np.ndarray) -> Guesses:
-    return Guesses(probabilities.argmax(axis=1), probabilities, prior=probabilities)
+def _usual(truth: np.ndarray, classes: int, rows: int) -> Guesses:
+    rates = np.tile(_rates(truth, classes), (rows, 1))
+    return Guesses(rates.argmax(axis=1), rates, prior=rates)

@@ -9,7 +9,11 @@ from voxtrail_analytics.longitudinal.change import STAYED_ABOVE, STAYED_BELOW, P
 from voxtrail_analytics.longitudinal.default import Fit
 from voxtrail_analytics.longitudinal.panel import CHANGES, Panel, Record
 
-WORDINGS = {"improved": "rose above the cutoff", "decline": "fell below the cutoff"}
+# A crossing is called well before it is likely, and its wording must not sound surer than that.
+WORDINGS = {
+    "improved": ("may have risen above the cutoff", "rose above the cutoff"),
+    "decline": ("may have fallen below the cutoff", "fell below the cutoff"),
+}
 
 
 class Estimate(Record):
@@ -94,7 +98,9 @@ def estimate_changes(fit: Fit, panel: Panel, pairs: Pairs) -> list[Change]:
             classes = merge(outcomes[[row]])[0].tolist()
             found["probabilities"] = dict(zip(CHANGES, classes, strict=True))
             found["outcome"] = outcome = CHANGES[chosen[row]]
-            found["wording"] = WORDINGS.get(outcome, f"stayed {side} the cutoff")
+            found["wording"] = f"stayed {side} the cutoff"
+            if outcome in WORDINGS:
+                found["wording"] = WORDINGS[outcome][classes[chosen[row]] > 0.5]
             if points is not None:
                 found["points"], found["low"], found["high"] = points[row]
         changes.append(Change(earlier=panel.session[first], later=panel.session[second], **found))

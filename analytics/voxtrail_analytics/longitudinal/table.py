@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import UTC
 from fnmatch import fnmatchcase
 from pathlib import Path
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -140,12 +141,16 @@ def _demographics(table: Table, columns: Columns) -> dict[str, pd.Series]:
             problems: list[CellError] = []
             numbers = pd.Series(table.numbers(header, problems=problems), dtype=float)
             if len(problems) > numbers.count() or name == "channel":
-                found[name] = pd.Series(table.convert(header, str.lower, "text"), dtype="string")
+                found[name] = pd.Series(table.convert(header, _category, "text"), dtype="string")
             elif problems:
                 raise problems[0]
             else:
                 found[name] = numbers
     return found
+
+
+def _category(text: str) -> str:
+    return normalize("NFKC", text).casefold().rstrip(".")
 
 
 def _check_keys(table: Table, frame: pd.DataFrame, headers: dict[str, str]) -> None:

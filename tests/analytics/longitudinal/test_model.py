@@ -96,6 +96,24 @@ def test_a_fall_below_the_cutoff_shows_in_points_though_the_class_is_no_change(m
     assert change.points < -4
 
 
+def test_a_crossing_that_is_called_but_unlikely_is_worded_so(model):
+    changes = [c for _, history in FRAME.groupby("person") for c in model.change(history)]
+    doubtful = [c for c in changes if c.outcome == "decline" and c.probabilities["decline"] < 0.5]
+    assert {change.wording for change in doubtful} == {"may have fallen below the cutoff"}
+
+
+def test_the_interval_usually_holds_what_a_far_larger_study_would_say():
+    panel = Panel.of(*cohort(1200, 4))
+    new = panel.take(panel.code < 100)
+    large = Fit.of(panel.take(panel.code >= 100)).predict(new).state.probabilities[:, 1]
+    held = []
+    for start in range(100, 800, 35):
+        small = Fit.of(panel.take((start <= panel.code) & (panel.code < start + 35)))
+        low, high = small.history.interval(small.encoder.encode(new)[0])
+        held.append((low <= large) & (large <= high))
+    assert 0.85 < np.mean(held) < 0.99
+
+
 def test_a_session_without_audio_is_estimated(model, history):
     estimate = model.estimate(history.drop(columns=list(SCHEMA.blocks["voice"])))[-1]
     assert estimate.abstained is None
