@@ -1,0 +1,140 @@
+import pytest
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from tests.support import factories
+from tests.support.factories import EVERYTHING, run_jobs
+from tests.support.results import enrolled, label, result, sit
+from voxtrail.jobs.models import Job
+from voxtrail.results.frames import study_frame
+from voxtrail.results.models import ModelVersion, Result
+from voxtrail.results.services import versions
+from voxtrail.studies.gate import OPERATOR
+from voxtrail.studies.models import Study
+from voxtrail_analytics.errors import InputError
+from voxtrail_analytics.simulation import paper_cohort
+
+pytestmark = [pytest.mark.django_db, pytest.mark.xdist_group("versions")]
+PEOPLE = paper_cohort()
+
+
+@pytest.fixture(scope="module")
+def trained(django_db_setup, django_db_blocker):
+    """A simulated study with three labelled visits and a trained model, made once."""
+    with django_db_blocker.unblock(), transaction.atomic():
+        study = factories.study(simulated=True)
+        for person in PEOPLE:
+            participant = enrolled(study, code=person.code)
+            for number in (1, 2, 3):
+                label(sit(participant, number, person), person.visit(number).moca)
+        run_jobs()
+        version = versions.start_training(by=OPERATOR, study=study)
+        run_jobs()
+        yield version.pk
+        transaction.set_rollback(True)
+
+
+@pytest.fixture
+def version(trained):
+    return ModelVersion.objects.get(pk=trained)
+
+
+def activate(study, version):
+    versions.activate_model(by=OPERATOR, study=study, version=version)
+    run_jobs()
+
+
+def probabilities(study):
+    current = Result.objects.filter(current=True, session__participant__study=study)
+    return dict(current.values_list("session_id", "probability"))
+
+
+def test_estimates_come_only_while_a_model_is_active(version):
+    study = version.study
+    assert version.passed
+    assert version.participants.count() == len(PEOPLE)
+    assert set(probabilities(study).values()) == {None}
+    activate(study, version)
+    assert sum(p is not None for p in probabilities(study).values()) > 100
+    activate(study, None)
+    assert set(probabilities(study).values()) == {None}
+
+
+def test_a_later_session_is_estimated_by_the_same_fold_and_changes_no_earlier_one(version):
+    activate(version.study, version)
+    before = probabilities(version.study)
+    participant = version.study.participants.get(code=PEOPLE[0].code)
+    fold = result(participant.sessions.first()).estimate["fold"]
+    later = sit(participant, 4, PEOPLE[0])
+    run_jobs()
+    assert fold is not None
+    assert result(later).estimate["fold"] == fold
+    assert probabilities(version.study).items() > before.items()
+    outcomes = [change["model"]["outcome"] for change in result(later).changes]
+    assert len(outcomes) == 3
+    assert set(outcomes) <= {"improved", "no_change", "decline"}
+
+
+def test_a_model_that_failed_its_test_cannot_be_activated_or_shared(version):
+    version.passed = False
+    with pytest.raises(ValidationError, match="activation test"):
+        activate(version.study, version)
+    with pytest.raises(ValidationError, match="activation test"):
+        versions.export_model(by=OPERATOR, version=version)
+
+
+def test_a_model_cannot_be_activated_in_another_study(version):
+    with pytest.raises(ValidationError, match="another study"):
+        activate(factories.study(simulated=True), version)
+
+
+def test_training_without_labels_fails_with_the_reason(study):
+    version = versions.start_training(by=OPERATOR, study=study)
+    run_jobs()
+    version.refresh_from_db()
+    assert version.status == ModelVersion.Status.FAILED
+    assert "no sessions" in version.problem
+    assert versions.labels_needed(study).more_below == 10
+    assert not Job.objects.filter(kind="results.train")
+
+
+def test_a_shared_model_names_nobody_and_never_reaches_a_real_study(version):
+    data = versions.export_model(by=OPERATOR, version=version)
+    assert not any(each.export_id.encode() in data for each in version.participants.all())
+    with pytest.raises(InputError, match="never cross"):
+        versions.import_model(by=OPERATOR, study=factories.study(), data=data)
+
+    other = factories.study(simulated=True)
+    external = versions.import_model(by=OPERATOR, study=other, data=data)
+    activate(other, external)
+    external.refresh_from_db()
+    assert (external.external, external.local) == (True, None)
+    for person in PEOPLE[:16]:
+        label(sit(enrolled(other), 1, person), person.visit(1).moca)
+    run_jobs()
+    external.refresh_from_db()
+    assert external.local["evaluation"]
+    assert None not in probabilities(other).values()
+
+
+def test_the_frame_holds_only_those_who_agreed_and_labels_within_the_window(study):
+    near, far = (sit(enrolled(study), 1) for _ in range(2))
+    unwilling = sit(enrolled(study, consent=EVERYTHING | {"training": False}), 1)
+    label(near, 24, days_later=study.label_window_days)
+    label(far, 24, days_later=study.label_window_days + 1)
+    label(unwilling, 24)
+    run_jobs()
+    frame, _ = study_frame(study)
+    assert frame["score"].fillna(-1).to_dict() == {near.pk: 24, far.pk: -1}
+
+
+def test_a_frozen_reference_replaces_the_borrowed_figures_until_it_is_put_aside(version):
+    study = Study.objects.get(pk=version.study_id)
+    session = study.participants.first().sessions.first()
+    stable = study.participants.filter(code__in=[p.code for p in PEOPLE if not p.course.decline])
+    versions.freeze_reference(by=OPERATOR, study=study, group="Controls", participants=stable)
+    run_jobs()
+    assert "Controls" in result(session).assessment["source"]
+    versions.activate_reference(by=OPERATOR, study=study, reference=None)
+    run_jobs()
+    assert "Borrowed" in result(session).assessment["source"]
