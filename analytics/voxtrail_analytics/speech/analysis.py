@@ -1,7 +1,9 @@
 """What the analyzer is given, and what it returns."""
 
+import math
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Self
 
 from pydantic import BaseModel, ConfigDict
 
@@ -78,12 +80,17 @@ class Features(_Result):
     #: What made it. Compare only features of the same version.
     version: str
 
+    @classmethod
+    def of(cls, values: Samples, version: str, names: tuple[str, ...] = ()) -> Self:
+        finite = [value if math.isfinite(value) else None for value in values.tolist()]
+        return cls(values=finite, names=names, version=version)
+
     def as_dict(self) -> dict[str, float | None]:
         return dict(zip(self.names, self.values, strict=True))
 
 
 class Chunk(_Result):
-    """The speech model's frames, averaged over about two seconds of speech."""
+    """The frames of the speech model's middle layer, averaged over about two seconds of speech."""
 
     start: float
     end: float

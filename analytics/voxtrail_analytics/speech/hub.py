@@ -1,0 +1,76 @@
+"""Finds a model's files: in a local folder, in the hub's cache, or by downloading them."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import snapshot_download
+
+from voxtrail_analytics.errors import InputError
+from voxtrail_analytics.speech.settings import SpeechSettings
+
+_SMALL_FILES = ("*.json", "*.txt", "*.model")
+# Some speech encoders are published only in PyTorch's format, which loads as tensors alone.
+_WEIGHTS = (("model.safetensors", "model-*.safetensors"), ("pytorch_model*.bin",))
+
+
+def fetch_models(settings: SpeechSettings) -> list[Path]:
+    """Downloads the three models ahead of their first use. Several processes may do so at once."""
+    names = (whisper_name(settings.whisper), settings.audio_model, settings.text_model)
+    return [locate(name) for name in names]
+
+
+def whisper_name(name: str) -> str:
+    is_size = re.fullmatch(r"(tiny|base|small|medium)(\.en)?|large(-v\d)?(-turbo)?", name)
+    return f"openai/whisper-{name}" if is_size else name
+
+
+def locate(name: str) -> Path:
+    """A cached model is never refreshed: new weights would look like a change in the person."""
+    if (folder := Path(name).expanduser()).is_dir():
+        return folder
+    for offline in (True, False):
+        for weights in _WEIGHTS:
+            try:
+                folder = download(name, [*_SMALL_FILES, *weights], offline=offline)
+            except InputError:
+                if offline:
+                    continue
+                raise
+            if any(next(folder.glob(pattern), None) for pattern in weights):
+                return folder
+    raise InputError(f"The model {name} has no weights that PyTorch can load.")
+
+
+def download(name: str, patterns: Sequence[str], *, offline: bool) -> Path:
+    """The hub's client locks each file and moves it into place whole."""
+    try:
+        return Path(snapshot_download(name, allow_patterns=[*patterns], local_files_only=offline))
+    except Exception as error:  # its HTTP library's errors share no other base with its own
+        cause = str(error).strip().partition("\n")[0]
+        raise InputError(f"{name} is not a folder and cannot be downloaded: {cause}") from error
+
+
+def load(loader: Any, name: str, **options: Any) -> Any:
+    """`loader.from_pretrained`, without its progress bars and its list of unused heads."""
+    from transformers.utils import logging
+
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    folder = locate(name)
+    try:
+        return loader.from_pretrained(folder, **options)
+    except (OSError, ValueError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise InputError(f"The model {name} cannot be loaded: {cause}") from error
+
+
+def fingerprint(model: Any) -> str:
+    """Names a model by its weights, so that a copy in a folder has the same version."""
+    digest = hashlib.sha256()
+    for name, weight in sorted(model.named_parameters()):
+        if name.endswith(".weight"):
+            digest.update(weight.detach().flatten()[:16].float().numpy().tobytes())
+    return f"{model.config.model_type}-{digest.hexdigest()[:8]}"

@@ -1,0 +1,171 @@
+"""Whisper's network, run on as many frames as there is speech.
+
+Whisper was trained on 30-second windows padded with silence. Given a shorter window it cannot tell
+where the speech ends, and loops. But the padding's activations hardly depend on the speech before
+it. So they are computed once, from pure silence, and averaged over half-seconds; every window then
+attends to those averages in place of its own padding, each weighted as the frames it stands for.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from voxtrail_analytics.speech.audio import Samples
+from voxtrail_analytics.speech.kernels import Hardware, attend
+
+FRAME = 320  # samples
+FULL_WINDOW = 1500  # frames
+_GROUP = 25  # frames of padding that one average stands for
+_HEAD = 64  # the width of an attention head, in every size of Whisper
+_LOUDEST = 1.3  # every spectrogram is shifted to this peak, so that all have the same silence
+_SILENCE = _LOUDEST - 2
+
+
+def _heads(x: Tensor, parts: int) -> Tensor:
+    """(positions, parts * width) as (parts, heads, positions, head width)."""
+    return x.view(len(x), parts, -1, _HEAD).permute(1, 2, 0, 3).contiguous()
+
+
+def _averaged(x: Tensor) -> Tensor:
+    return x.unflatten(-2, (-1, _GROUP)).mean(-2)
+
+
+class _Attention:
+    def __init__(self, source: Any, norm: nn.Module, hardware: Hardware, *, cross: bool) -> None:
+        q, k, v, out = source.q_proj, source.k_proj, source.v_proj, source.out_proj
+        weights = [q.weight * _HEAD**-0.5, k.weight, v.weight]
+        biases = [q.bias * _HEAD**-0.5, torch.zeros_like(v.bias), v.bias]
+
+        def fused(part: slice) -> nn.Module:
+            return hardware.linear(torch.cat(weights[part]), torch.cat(biases[part]), quantise=True)
+
+        self.norm = hardware.adopt(norm)
+        self.project = fused(slice(1) if cross else slice(3))
+        if cross:
+            self.remember = fused(slice(1, 3))
+        self.out = hardware.linear(out.weight, out.bias, quantise=True)
+
+
+class _Layer:
+    def __init__(self, source: Any, hardware: Hardware) -> None:
+        self.own = _Attention(source.self_attn, source.self_attn_layer_norm, hardware, cross=False)
+        if hasattr(source, "encoder_attn"):
+            norm = source.encoder_attn_layer_norm
+            self.cross = _Attention(source.encoder_attn, norm, hardware, cross=True)
+        self.feed = nn.Sequential(
+            hardware.adopt(source.final_layer_norm),
+            hardware.linear(source.fc1.weight, source.fc1.bias, quantise=True),
+            nn.GELU(),
+            hardware.linear(source.fc2.weight, source.fc2.bias, quantise=True),
+        )
+
+
+class Encoder:
+    def __init__(self, source: Any, mel_filters: Tensor, hardware: Hardware) -> None:
+        self._hardware = hardware
+        self._filters = mel_filters.T.float()
+        self._stem = hardware.adopt(nn.Sequential(source.conv1, nn.GELU(), source.conv2, nn.GELU()))
+        self._positions = hardware.place(source.embed_positions.weight)
+        self._layers = [_Layer(layer, hardware) for layer in source.layers]
+        self._norm = hardware.adopt(source.layer_norm)
+        silence = torch.full((len(self._filters), 2 * FULL_WINDOW), _SILENCE)
+        self._padding: list[Tensor] = []  # each layer's keys and values, filled by the first run
+        self._padding_output = _averaged(self._run(silence))
+
+    def __call__(self, audio: Samples, *, full: bool = False) -> tuple[Tensor, Tensor]:
+        """What the decoder attends to, and a bias that weights each position."""
+        groups = math.ceil(len(audio) / FRAME / _GROUP) + 1  # the last is real silence
+        frames = FULL_WINDOW if full else min(groups * _GROUP, FULL_WINDOW)
+        sound = self._run(self._spectrogram(audio, frames))
+        return torch.cat([sound, self._padding_output[frames // _GROUP :]]), self._bias(frames)
+
+    def _spectrogram(self, audio: Samples, frames: int) -> Tensor:
+        padded = functional.pad(torch.from_numpy(audio), (0, frames * FRAME - len(audio)))
+        spectrum = torch.stft(padded, 400, 160, window=torch.hann_window(400), return_complex=True)
+        power = spectrum.real[:, :-1].square() + spectrum.imag[:, :-1].square()
+        level = (self._filters @ power).clamp_min(1e-20).log10()
+        return ((level - level.max()) / 4 + _LOUDEST).clamp_min(_SILENCE)
+
+    def _bias(self, frames: int) -> Tensor:
+        bias = self._positions.new_zeros(frames + (FULL_WINDOW - frames) // _GROUP)
+        bias[frames:] = math.log(_GROUP)
+        return bias
+
+    def _run(self, spectrogram: Tensor) -> Tensor:
+        x = self._stem(self._hardware.place(spectrogram)[None])[0].T
+        x, bias = self._positions[: len(x)] + x, self._bias(len(x))
+        for index, layer in enumerate(self._layers):
+            projected = _heads(layer.own.project(layer.own.norm(x)), 3)
+            if index == len(self._padding):
+                self._padding.append(_averaged(projected[1:]))
+            memory = torch.cat([projected[1:], self._padding[index][:, :, len(x) // _GROUP :]], 2)
+            x += layer.own.out(attend(projected[0], *memory, bias).transpose(0, 1).flatten(1))
+            x += layer.feed(x)
+        return self._norm(x)
+
+
+class Decoder:
+    def __init__(self, source: Any, hardware: Hardware) -> None:
+        self.tokens = hardware.place(source.embed_tokens.weight)
+        self.positions = hardware.place(source.embed_positions.weight)
+        self.layers = [_Layer(layer, hardware) for layer in source.layers]
+        self.norm = hardware.adopt(source.layer_norm)
+        self.logits = hardware.linear(source.embed_tokens.weight, None, quantise=True)
+
+
+class Track:
+    """One window's state in the decoder."""
+
+    def __init__(self, decoder: Decoder, sound: Tensor, bias: Tensor, tokens: int) -> None:
+        self.position = 0
+        self.bias = bias
+        self.heard = [_heads(layer.cross.remember(sound), 2).unbind() for layer in decoder.layers]
+        layers, heads = len(decoder.layers), sound.shape[1] // _HEAD
+        self.said = sound.new_empty(layers, 2, heads, tokens, _HEAD)
+        self.queries = sound.new_empty(layers, heads, tokens, _HEAD)
+
+    def attention(self, heads: Sequence[Sequence[int]]) -> Tensor:
+        """Where these (layer, head) pairs looked at each step: (heads, steps, positions)."""
+        queries = torch.stack([self.queries[layer, head, : self.position] for layer, head in heads])
+        keys = torch.stack([self.heard[layer][0][head] for layer, head in heads])
+        return queries.float() @ keys.float().mT
+
+
+def step(decoder: Decoder, tracks: Sequence[Track], tokens: Sequence[Sequence[int]]) -> Tensor:
+    """Feeds each track its tokens, and returns each one's logits for the next.
+
+    Reading the weights is most of a step's cost, so all tracks share the matrix products. Each
+    attends on its own, which needs no padding.
+    """
+    counts = [len(fed) for fed in tokens]
+    spans = [slice(t.position, t.position + n) for t, n in zip(tracks, counts, strict=True)]
+    x = decoder.tokens[[token for fed in tokens for token in fed]]
+    x += decoder.positions[
+        [position for span in spans for position in range(span.start, span.stop)]
+    ]
+    masks = [
+        x.new_full((count, span.stop), -torch.inf).triu(span.start + 1) if count > 1 else None
+        for count, span in zip(counts, spans, strict=True)
+    ]
+    for index, layer in enumerate(decoder.layers):
+        found = []
+        projected = _heads(layer.own.project(layer.own.norm(x)), 3).split(counts, 2)
+        for track, span, new, mask in zip(tracks, spans, projected, masks, strict=True):
+            track.said[index, :, :, span] = new[1:]
+            found.append(attend(new[0], *track.said[index, :, :, : span.stop], mask))
+        x += layer.own.out(torch.cat(found, 1).transpose(0, 1).flatten(1))
+        found = []
+        projected = _heads(layer.cross.project(layer.cross.norm(x)), 1)[0].split(counts, 1)
+        for track, span, queries in zip(tracks, spans, projected, strict=True):
+            track.queries[index, :, span] = queries
+            found.append(attend(queries, *track.heard[index], track.bias))
+        x += layer.cross.out(torch.cat(found, 1).transpose(0, 1).flatten(1))
+        x += layer.feed(x)
+    for track, span in zip(tracks, spans, strict=True):
+        track.position = span.stop
+    last = torch.tensor(counts).cumsum(0) - 1
+    return decoder.logits(decoder.norm(x[last])).float()
