@@ -1,6 +1,6 @@
 """The sections of a study, and the permission that opens each."""
 
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from voxtrail.studies.models import Study
 from voxtrail.studies.roles import Permission
@@ -22,24 +22,19 @@ SECTIONS = {
 
 def sections(study: Study, held: set[Permission]) -> dict[str, str]:
     """The address of each section that these permissions open."""
-    found = {}
-    for name, (route, permission) in SECTIONS.items():
-        if permission in held:
-            try:
-                found[name] = reverse(route, args=[study.code])
-            except NoReverseMatch:
-                continue
-    return found
+    return {
+        name: reverse(route, args=[study.code])
+        for name, (route, permission) in SECTIONS.items()
+        if permission in held
+    }
 
 
 def landing(study: Study, held: set[Permission]) -> str:
     """Where someone's day begins."""
-    open_to_them = sections(study, held)
-    for name, permission in (
-        ("Worklist", Permission.MANAGE_PARTICIPANTS),
-        ("Dashboard", Permission.VIEW_RESULTS),
-        ("Participants", Permission.VIEW_PARTICIPANTS),
-    ):
-        if permission in held and name in open_to_them:
-            return open_to_them[name]
-    return open_to_them["Overview"]
+    starts = (
+        (Permission.MANAGE_PARTICIPANTS, "staff:worklist"),
+        (Permission.VIEW_RESULTS, "dashboard:cohort"),
+        (Permission.VIEW_PARTICIPANTS, "staff:participants"),
+    )
+    route = next((route for permission, route in starts if permission in held), "staff:study")
+    return reverse(route, args=[study.code])

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from types import SimpleNamespace
 
 import pytest
@@ -9,10 +10,11 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.template.loader import render_to_string
 from django.test.utils import CaptureQueriesContext
-from django.urls import get_resolver
+from django.urls import get_resolver, reverse
 from django.utils import timezone
 
-from tests.support import factories
+from tests.support import axe, factories
+from tests.support.alexa import new_echo
 from tests.support.staff import confirmed, days_ago, enrolled, held, signed_in, url
 from voxtrail.interviews.services.alerts import raise_alert
 from voxtrail.studies.models import AuditEvent
@@ -219,6 +221,39 @@ def test_a_battery_file_is_checked_and_then_used(site):
     assert upload(battery_text(substitutes=True).encode("utf-8-sig")).status_code == 302
     site.study.refresh_from_db()
     assert site.study.battery_id != old == site.person.sessions.get().battery_id
+
+
+@pytest.mark.browser
+def test_every_page_passes_axe_and_fits_a_tablet(site, live_server, page):
+    client, worklist = confirmed(site.staff), url("worklist", site.study.code)
+    cookie = client.cookies["sessionid"]
+    page.context.add_cookies([{"name": cookie.key, "value": cookie.value, "url": live_server.url}])
+    page.set_viewport_size({"width": 768, "height": 1024})
+    others = [url("studies"), url("tokens"), f"{worklist}?list=overdue", reverse("mfa_index")]
+    found, seen = [], set()
+    for path in [*site.paths, *others]:
+        response = client.get(path)
+        if response.status_code != 200 or not response.templates:
+            continue
+        # Many pages are one template around the same kinds of field.
+        shape = frozenset(template.name for template in response.templates), "?" in path
+        if shape not in seen:
+            seen.add(shape)
+            page.goto(live_server.url + path)
+            found += axe.violations(page, ("minor", "moderate", "serious", "critical"))
+            assert page.evaluate("document.documentElement.scrollWidth") <= 768, path
+    assert len(seen) > 15
+    assert found == []
+
+
+@pytest.mark.urls("tests.support.alexa")
+def test_the_code_on_the_sheet_links_an_echo(db):
+    person = enrolled(factories.study(simulated=True))
+    sheet = signed_in(factories.member(person.study, C)).post(url("sheet", person.pk))
+    echo = new_echo()
+    echo.open()
+    echo.say(re.search(r'"link-code">([\d ]+)<', sheet.text)[1])
+    assert person.devices.count() == 1
 
 
 def test_a_simulated_study_says_so(db):
