@@ -1,0 +1,1 @@
+"""Datasets. Each participant becomes a record; every format is written from released records."""

@@ -1,0 +1,33 @@
+"""Deleting stored files, in a way that survives a rollback and a crash."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import QuerySet
+
+from voxtrail.exchange.models import Discard
+from voxtrail.jobs.services import enqueue
+
+SCRATCH = "scratch"  # under the installation's folder: exports that are being made
+
+
+def discard(names: Iterable[str]) -> None:
+    """Call this in the transaction that forgets the files."""
+    if Discard.objects.bulk_create(Discard(name=name) for name in names if name):
+        enqueue("exchange.discard", 0)
+
+
+@transaction.atomic
+def delete_with_files(rows: QuerySet[Any]) -> None:
+    """For a model with a `file`."""
+    discard(rows.select_for_update(of=["self"]).values_list("file", flat=True))
+    rows.delete()
+
+
+def empty_bin() -> None:
+    while batch := list(Discard.objects.all()[:200]):
+        for row in batch:
+            default_storage.delete(row.name)
+        Discard.objects.filter(pk__in=[row.pk for row in batch]).delete()

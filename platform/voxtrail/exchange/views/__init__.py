@@ -1,0 +1,1 @@
+"""The pages for imports, exports, erasure and retention."""

@@ -1,0 +1,46 @@
+import pytest
+from django.db import transaction
+
+from tests.support import factories
+from tests.support.exchange import wav
+from tests.support.interviews import hold_session
+from voxtrail.interviews.models import Recording
+from voxtrail.interviews.services.recordings import add_recording, staging
+from voxtrail.jobs.models import Job
+from voxtrail_analytics.errors import InputError
+
+
+@pytest.fixture
+def files(settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path
+    return lambda: [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+@pytest.fixture
+def answer(participant):
+    return hold_session(participant).answers.get(item=7)
+
+
+def test_the_same_file_twice_is_kept_once_under_a_random_name(answer, files):
+    first = add_recording(by=None, answer=answer, data=wav(), name="Ada Byron.wav")
+    assert add_recording(by=None, answer=answer, data=wav()) == first
+    assert (first.content_type, first.seconds) == ("audio/wav", 0.5)
+    assert [path.name.isalnum() for path in files()] == [True]
+    assert Job.objects.filter(kind="results.analyse", subject=first.pk).count() == 1
+
+
+def test_a_rollback_leaves_no_file(answer, files):
+    with staging(), transaction.atomic():
+        add_recording(by=None, answer=answer, data=wav())
+        assert files()
+        transaction.set_rollback(True)
+    assert (files(), Recording.objects.count()) == ([], 0)
+
+
+def test_nothing_is_kept_without_consent_or_without_sound(study, answer, files):
+    unwilling = hold_session(factories.participant(study, consent={"transcripts": True}))
+    with pytest.raises(InputError, match="not agreed"):
+        add_recording(by=None, answer=unwilling.answers.first(), data=wav())
+    with pytest.raises(InputError, match="is not a whole"):
+        add_recording(by=None, answer=answer, data=b"not sound")
+    assert not files()
