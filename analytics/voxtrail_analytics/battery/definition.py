@@ -61,6 +61,9 @@ class Part:
     # The key, which must never reach a participant or a recogniser. Lists and digits: all of
     # them, in order. Naming and similarities: any one. Recognition: "yes" or "no".
     answers: tuple[str, ...] = ()
+    rivals: tuple[
+        str, ...
+    ] = ()  # naming: wrong answers that must not be listed beside the right one
     # Similarities only: the two things, what earns one point, and what is known to earn none.
     pair: tuple[str, ...] = ()
     properties: tuple[str, ...] = ()
@@ -124,10 +127,14 @@ class Battery:
     version: str
     items: tuple[Item, ...]
     forms: Mapping[str, Form] = field(hash=False)
+    locale: str = "en-US"  # unless a session has its own
     hearing_words: tuple[str, ...] = ()
     practice_items: tuple[Item, ...] = ()
     # What a recogniser writes for a word, such as "sailer" for "sailor".
     aliases: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
+
+    def __hash__(self) -> int:
+        return hash(self.fingerprint)  # scorers cache their indexes by battery
 
     @property
     def rotating_forms(self) -> tuple[str, ...]:

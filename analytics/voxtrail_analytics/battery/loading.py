@@ -1,20 +1,29 @@
-"""The battery file's format, and the checks that a study's own file must pass."""
+"""The battery file's format."""
 
 import tomllib
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
+from voxtrail_analytics.battery.checks import faults
 from voxtrail_analytics.battery.definition import Battery, Form, Item, Kind, Part
+from voxtrail_analytics.errors import InputError
 
 MAX_CHARACTERS = 500_000
 
+_PLAINER = {
+    "extra_forbidden": "there is no such field",
+    "missing": "this field is missing",
+    "tuple_type": 'should be a list, such as ["one", "two"]',
+}
+
 Prompt = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=60)]
+Speech = Annotated[Prompt, StringConstraints(pattern=r"[A-Za-z0-9]")]
 Key = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]{0,39}$")]
-Term = Annotated[Name, StringConstraints(pattern=r"\w")]
+Term = Annotated[Name, StringConstraints(pattern=r"[A-Za-z0-9]")]
 Terms = Annotated[tuple[Term, ...], Field(max_length=200)]
 SomeTerms = Annotated[Terms, Field(min_length=1)]
 Digits = Annotated[
@@ -28,8 +37,9 @@ class _Table(BaseModel):
 
 class _Part(_Table):
     prompt: Prompt | Literal[""] = ""
-    stimulus: tuple[Prompt, ...] = Field((), max_length=30)
+    stimulus: tuple[Speech, ...] = Field((), max_length=30)
     answers: Terms = ()
+    rivals: Terms = ()
 
 
 class _Item(_Table):
@@ -62,7 +72,7 @@ class _Form(_Table):
     probes: tuple[Term, ...] = Field((), max_length=60)
     forward: tuple[Digits, ...] = Field((), max_length=20)
     backward: tuple[Digits, ...] = Field((), max_length=20)
-    sentence: Prompt | Literal[""] = ""
+    sentence: Speech | Literal[""] = ""
     naming: tuple[_Clue, ...] = Field((), max_length=20)
     similarities: tuple[_Pair, ...] = Field((), max_length=20)
 
@@ -71,6 +81,7 @@ class _File(_Table):
     format: Literal[1]
     name: Name
     version: Name = Field(coerce_numbers_to_str=True)
+    locale: str = Field("en-US", pattern="^en-[A-Z]{2}$")
     use_substitutes: bool = False
     hearing_words: tuple[Term, ...] = Field(min_length=3, max_length=30)
     items: tuple[_Item, ...] = Field(min_length=1, max_length=40)
@@ -82,22 +93,41 @@ class _File(_Table):
 
 @lru_cache(maxsize=32)
 def load(text: str) -> Battery:
-    file = _File.model_validate(tomllib.loads(text))
+    file = _parse(text)
     forms = {name: _form(name, form) for name, form in file.forms.items()}
     swaps = {item.number: item for item in file.substitutes if file.use_substitutes}
-    return Battery(
+    battery = Battery(
         name=file.name,
         version=file.version + ("+substitutes" if swaps else ""),
         items=tuple(_item(swaps.get(item.number, item), forms) for item in file.items),
         forms=forms,
+        locale=file.locale,
         hearing_words=file.hearing_words,
         practice_items=tuple(_item(item, forms) for item in file.practice),
-        aliases=file.aliases,
+        aliases={word.lower(): others for word, others in file.aliases.items()},
     )
+    if fault := next(faults(battery), None):
+        raise InputError(f"The battery file cannot be used: {fault}")
+    return battery
+
+
+def _parse(text: str) -> _File:
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"The battery file is longer than {MAX_CHARACTERS:,} characters.")
+    try:
+        return _File.model_validate(tomllib.loads(text.removeprefix("\ufeff")))
+    except ValidationError as error:
+        # A misspelled field is both unknown and missing, and the first says more.
+        first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+        place = " > ".join(f"entry {at + 1}" if isinstance(at, int) else at for at in first["loc"])
+        problem = _PLAINER.get(first["type"], first["msg"].replace("Input s", "s"))
+        raise InputError(f"The battery file cannot be used: {place}: {problem}.") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"The battery file is not valid TOML: {error}.") from error
 
 
 def _form(name: str, form: _Form) -> Form:
-    def numbered(parts: Iterable[dict]) -> tuple[Part, ...]:
+    def numbered(parts: Iterable[dict[str, Any]]) -> tuple[Part, ...]:
         return tuple(Part(number, **part) for number, part in enumerate(parts, 1))
 
     words = tuple(word.lower() for word in form.words)
@@ -141,8 +171,12 @@ def _form(name: str, form: _Form) -> Form:
 
 def _item(item: _Item, forms: dict[str, Form]) -> Item:
     first = next(iter(forms.values()))
+    order = -1 if item.kind is Kind.DIGITS_BACKWARD else 1
     fixed = tuple(
-        Part(n, p.prompt, p.stimulus, p.answers or p.stimulus) for n, p in enumerate(item.parts, 1)
+        Part(
+            number, part.prompt, part.stimulus, part.answers or part.stimulus[::order], part.rivals
+        )
+        for number, part in enumerate(item.parts, 1)
     )
     if not fixed and item.kind not in first.parts:
         fixed = (Part(),)
@@ -172,7 +206,7 @@ def _maximum(item: _Item, parts: tuple[Part, ...]) -> int | None:
         case Kind.PROCEDURE:
             return len(item.steps)
         case Kind.LEARNING | Kind.DELAYED_RECALL:
-            return len(parts[0].answers)
+            return sum(len(part.answers) for part in parts)
         case Kind.COUNTING | Kind.SENTENCE | Kind.SIMILARITIES:
             return 2 * len(parts)
     return len(parts)

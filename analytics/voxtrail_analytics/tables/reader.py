@@ -3,17 +3,15 @@
 import csv
 import io
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from voxtrail_analytics.errors import InputError
 from voxtrail_analytics.tables.cells import clean_cell
 from voxtrail_analytics.tables.table import Table, header_key
+from voxtrail_analytics.text import decode_text
 
 MAX_BYTES = 100_000_000
 MAX_ROWS = 1_000_000
@@ -21,8 +19,9 @@ MAX_COLUMNS = 16_384
 MAX_CELLS = 20_000_000
 HEADER_ROWS = 50  # how far down the header may be
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "mac_roman"]
 _SEPARATORS = ",;\t|"
+_TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
+_DECORATION = re.compile(r"[-=_`]*|\([^()\d]{1,15}\)")
 _WORKBOOK = b"PK\x03\x04"
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 
@@ -51,12 +50,8 @@ def read_table(
         )
     if data.startswith(_WORKBOOK):
         return _from_workbook(data, name, expected, sheet)
-    decoded = from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False
-    ).best()
-    if decoded is None or "\0" in (text := str(decoded)):
+    if (text := decode_text(data)) is None:
         raise InputError(f"{name} is not a CSV, TSV or Excel file.")
-    text = unicodedata.normalize("NFC", text.lstrip("\ufeff"))
     separator = _separator(text, expected)
     return _table(_parse(text, separator, name), name, expected, separator)
 
@@ -102,7 +97,8 @@ def _parse(text: str, separator: str, name: str) -> Iterator[list[str]]:
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     number = 0
     try:
-        for number, row in enumerate(reader, 1):  # noqa: B007
+        for row in reader:
+            number += 1
             yield row
     except csv.Error as error:
         raise InputError(
@@ -119,10 +115,10 @@ def _from_workbook(data: bytes, name: str, expected: set[str], sheet: str | None
     fits = {}
     for title in [sheet] if sheet else found:
         top = list(islice(found[title](), HEADER_ROWS))
-        if sum(map(any, top)) > 1:
-            fits[title] = len(
-                expected.intersection(map(header_key, top[_header_index(top, expected)]))
-            )
+        if any(map(any, top)):
+            header = top[_header_index(top, expected)]
+            has_rows = sum(sum(map(bool, row)) > 1 for row in top) > 1  # notes fill one column
+            fits[title] = len(expected.intersection(map(header_key, header))), has_rows
     best = [title for title, fit in fits.items() if fit == max(fits.values())]
     if len(best) > 1:
         raise InputError(f"{name} has a table on each of the sheets {', '.join(best)}. Keep one.")
@@ -143,7 +139,7 @@ def _table(source: Rows, name: str, expected: set[str], separator: str | None) -
                 f"{name}, row {number}: {len(row)} cells, but the header has {len(header)}. "
                 f"Put quotation marks around a cell that holds {separator!r}."
             )
-        if row != header:  # a header comes again in files that were joined
+        if row != header and not _is_decoration(row):  # a header recurs in joined files
             numbers.append(number)
             rows.append(row)
     width = max(map(len, chain([header], rows)))
@@ -157,6 +153,11 @@ def _table(source: Rows, name: str, expected: set[str], separator: str | None) -
         map(tuple, rows) if len(used) == width else (tuple(row[i] for i in used) for row in rows)
     )
     return Table(name, columns, tuple(cells), tuple(numbers), separator)
+
+
+def _is_decoration(row: list[str]) -> bool:
+    """A rule, a row of units such as "(kg)", or a row of totals."""
+    return _TOTAL.fullmatch(row[0]) is not None or all(map(_DECORATION.fullmatch, row))
 
 
 def _filled(rows: Rows, name: str) -> Iterator[tuple[int, list[str]]]:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
-from functools import cache
+from functools import cache, cached_property
 from typing import TypeVar
 
 from voxtrail_analytics.errors import InputError
@@ -55,10 +55,17 @@ class Table:
     def __len__(self) -> int:
         return len(self.rows)
 
+    @cached_property
+    def _by_key(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for column in self.columns:
+            found.setdefault(header_key(column), []).append(column)
+        return found
+
     def find(self, *names: str) -> str | None:
         """The header, as written, of the first of these names that the table has."""
         for name in names:
-            alike = [c for c in self.columns if header_key(c) == header_key(name)]
+            alike = self._by_key.get(header_key(name), [])
             found = [column for column in alike if column == name] or alike
             if len(found) > 1:
                 raise InputError(f"{self.name} has {len(found)} columns called {name!r}.")
