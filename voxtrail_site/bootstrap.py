@@ -20,7 +20,7 @@ def open_installation(settings_module: str = SETTINGS) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = settings_module
     django.setup()
     call_command("migrate", verbosity=0)
-    call_command("createcachetable")
+    call_command("createcachetable", verbosity=0)
 
 
 def open_study(code: str) -> "Study":
