@@ -1,61 +1,107 @@
-"""Simulated frames whose truth is known, for the models' benchmark and tests."""
+"""Simulated people as the change statistics see them, and declines sized in standard errors."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from functools import cache, lru_cache
 
 import numpy as np
-import pandas as pd
 
-from benchmarks.data import DATA
-from voxtrail_analytics.longitudinal.panel import Schema
+from voxtrail_analytics.battery.definition import default_battery
+from voxtrail_analytics.battery.rotation import form_for_visit, rotation_for
+from voxtrail_analytics.battery.scoring import Answer, Context, Ending, Status, Turn, score_session
+from voxtrail_analytics.longitudinal.reliable import COMPOSITE, Session, borrowed_reference
+from voxtrail_analytics.longitudinal.reliable.scales import Scale, scale_score
+from voxtrail_analytics.longitudinal.reliable.session import item_scores
+from voxtrail_analytics.simulation import SKIP, Person, Scenario, simulate_cohort
 
-ITEMS = tuple(f"item_{number:02}" for number in range(1, 19))
-PAQUID = Schema(features=("BVRT", "IST", "age"))
-AUDIO = {"egemaps": 88, "wav2vec2": 768, "bert": 768}
-
-
-def paquid() -> pd.DataFrame:
-    table = pd.read_csv(DATA / "paquid" / "paquid.csv")
-    return table.assign(person=table.ID, time=table.age, score=table.MMSE)
+START = datetime(2026, 1, 12, 15, tzinfo=UTC)
+STABLE = Scenario(declining=0)
 
 
-def cohort(
-    people: int = 35,
-    visits: int = 7,
+@lru_cache(maxsize=4000)
+def history(person: Person, *, spoken: bool = False) -> list[Session]:
+    """Their sessions: spoken and scored by the real scorers, or straight from their points."""
+    rotation = rotation_for(int(person.code.removeprefix("SIM-")))
+    sessions = []
+    for visit in person.visits:
+        at = START + timedelta(days=round(visit.years * 365.25))
+        form = form_for_visit(default_battery(), *rotation, visit.number)
+        excused: frozenset[int] = frozenset()
+        if spoken:
+            context = Context(form=form, answered_at=at, timezone="UTC")
+            scored = score_session(
+                default_battery(), answers(person, visit.number, form, at), context
+            )
+            measures = scored.measures
+            held = (Status.NEEDS_REVIEW, Status.INVALID)
+            excused = frozenset(i for i, score in scored.scores.items() if score.status in held)
+        else:
+            points = person.points(visit.number, form)
+            measures = {f"item_{item:02}": value for item, value in points.items()}
+        sessions.append(
+            Session(
+                visit.number,
+                at,
+                measures,
+                channel=visit.channel,
+                form=form,
+                finished=visit.last_item is None,
+                excused=excused,
+            )
+        )
+    return sessions
+
+
+def answers(person: Person, visit: int, form: str, at: datetime) -> list[Answer]:
+    given = []
+    for item in default_battery().items:
+        turns = tuple(
+            Turn(text, part.number)
+            for part in default_battery().parts(item.number, form)
+            for text in person.speak(visit, item.number, part.number, form, at)
+        )
+        if turns and turns[0].text == SKIP:
+            given.append(Answer(item.number, ending=Ending.SKIPPED))
+        elif turns:
+            given.append(Answer(item.number, turns))
+    return given
+
+
+@cache
+def sized(
+    errors: float,
+    vary: Callable[[Scenario, float], Scenario],
     *,
-    seed: int = 0,
-    signal: float = 0.6,
-    blocks: dict[str, int] | None = None,
-) -> tuple[pd.DataFrame, Schema]:
-    """Quarterly sessions with a noisy MoCA, where a third of the people decline.
+    scale: Scale = COMPOSITE,
+    among: Scenario = STABLE,
+    people: int = 400,
+) -> float:
+    """The setting at which `vary` lowers a scale by that many standard errors of change.
 
-    Each feature is the person's own constant, plus noise, plus `signal` times their cognition.
-    With a signal of 0 the features say who is speaking and nothing else. Half of the people
-    have the `blocks`, and one item score in twenty is missing.
+    The standard error is the simulated people's own, not the reference's figure for it.
     """
-    random = np.random.default_rng(seed)
-    person, visit = np.divmod(np.arange(people * visits), visits)
-    time = visit / 4 + random.uniform(0, 0.1, len(visit))
-    slope = np.where(random.random(people) < 1 / 3, -2.0, 0)
-    true = random.normal(26, 2.4, people)[person] + slope[person] * time
+    steady = replace(among, skipping=0, dropout=0, onset=(0.1, 0.1), duration=0)
 
-    def measures(width: int) -> np.ndarray:
-        identity = random.normal(0, 0.7, (people, width))[person]
-        cognition = np.outer((true - 26) / 2.4, random.uniform(0, 2 * signal, width))
-        return identity + cognition + random.normal(0, 1, (len(person), width))
+    def scores(scenario: Scenario) -> np.ndarray:
+        arrays = borrowed_reference().arrays
+        return np.array(
+            [
+                [scale_score(scale, item_scores(s.measures), arrays) for s in history(person)]
+                for person in simulate_cohort(people, 3, 99, scenario)
+            ]
+        )
 
-    items = measures(len(ITEMS))
-    items[random.random(items.shape) < 0.05] = np.nan
-    facts = {
-        "person": person,
-        "time": time,
-        "true": true,
-        "score": np.clip(np.round(true + random.normal(0, 1.5, len(true))), 0, 30),
-        "age": random.uniform(65, 85, people)[person] + time,
-        "sex": random.choice(["female", "male"], people)[person],
-        "education": random.integers(9, 20, people)[person],
-        "channel": "alexa",
-    }
-    parts, names = [pd.DataFrame(facts), pd.DataFrame(items, columns=ITEMS)], {}
-    for block, width in (blocks or {}).items():
-        names[block] = tuple(f"{block}_{number}" for number in range(width))
-        values = np.where(person[:, None] % 2, measures(width), np.nan)
-        parts.append(pd.DataFrame(values, columns=names[block]))
-    return pd.concat(parts, axis=1), Schema(features=ITEMS, blocks=names)
+    before = scores(steady)
+    wanted, size = errors * np.diff(before).std(), 1.0
+    for _ in range(4):  # floors and ceilings bend the response, so close in on it
+        size *= wanted / (before - scores(vary(steady, size)))[:, -1].mean()
+    return float(size)
+
+
+def declining(scenario: Scenario, size: float) -> Scenario:
+    return replace(scenario, declining=1, decline=size)
+
+
+def switching(scenario: Scenario, size: float) -> Scenario:
+    return replace(scenario, switching=1, channel_effect=size)

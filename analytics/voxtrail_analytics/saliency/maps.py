@@ -154,7 +154,7 @@ def _lacks(axis: Axis, evidence: Evidence) -> str:
     if axis.module == BRAIN_OS:
         if evidence.voice is None:
             return "Needs a recording and an active voice model"
-        return "No answer was long enough"
+        return "Too little speech was recorded"
     if axis.acoustic is None:
         return "Needs a network pre-trained on coughs"
     if evidence.signals().keys() & ACOUSTICS.keys():

@@ -32,7 +32,7 @@ F_WORDS = (
 F_RULE_BREAKS = _list("phone Florida fifty France photo")
 # Concrete nouns that are on no form's list.
 INTRUSIONS = _list("table window garden pencil butter river bottle kitchen doctor piano letter")
-WRONG_GUESSES = ("a whatchamacallit", "a gadget", "that thing", "a contraption")
+WRONG_GUESSES = ("a whatchamacallit", "a gadget", "a doodad", "a contraption")
 DONT_KNOW = ("I don't know", "I don't remember", "I can't remember", "I have no idea")
 
 PROCEDURE = {

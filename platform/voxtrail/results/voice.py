@@ -1,12 +1,11 @@
 """A model version's voice model: training it, and what it hears in a participant's recordings."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from functools import lru_cache
 from itertools import islice
 
 import pandas as pd
-from django.db.models import F, QuerySet
 from safetensors.numpy import load
 
 from voxtrail.results.models import Analysis, ModelVersion, Scoring, VoiceVersion
@@ -27,7 +26,7 @@ def train_voice(version: ModelVersion, frame: pd.DataFrame) -> VoiceVersion:
     try:
         model = train_voice_model(
             frame[frame.index.isin(recorded)],
-            lambda session_id: Speech.join(map(_speech, _recorded(int(session_id)))),
+            session_speech,
             simulated=study.simulated,
             cutoff=study.cutoff,
         )
@@ -56,7 +55,7 @@ def hear(
     if model and participant.allows("audio"):
         recorded = {session for session, _ in stored.values()}
         for session_id in recorded.intersection(each.session_id for each in scorings):
-            parts = {each.pk: speech for each in _recorded(session_id) if (speech := _speech(each))}
+            parts = _recordings(session_id)
             if reading := model.read(participant.export_id, Speech.join(parts.values())):
                 axes[session_id] = reading.axes
                 salience |= _by_recording(reading, parts)
@@ -70,23 +69,26 @@ def hear(
 
 
 def _by_recording(reading: Reading, parts: dict[int, Speech]) -> dict[int, list[dict[str, float]]]:
-    stretches: Iterable[dict[str, float]] = (
+    stretches = (
         {"start": each.start, "end": each.end, "value": round(each.log_odds, 3)}
         for each in reading.stretches
     )
     return {pk: list(islice(stretches, len(speech.items))) for pk, speech in parts.items()}
 
 
-def _recorded(session_id: int) -> QuerySet[Analysis]:
-    analyses = Analysis.objects.filter(recording__answer__session=session_id)
+def session_speech(session_id: int) -> Speech | None:
+    return Speech.join(_recordings(session_id).values())
+
+
+def _recordings(session_id: int) -> dict[int, Speech]:
+    """In the order asked. Retention may have emptied a recording's vectors."""
+    analyses = Analysis.objects.filter(recording__answer__session=int(session_id))
     in_order = analyses.order_by("recording__answer__item", "recording__part", "pk")
-    return in_order.annotate(item=F("recording__answer__item")).only("vectors")
-
-
-def _speech(analysis: Analysis) -> Speech | None:
-    """None also once retention has emptied the vectors."""
-    arrays = load(bytes(analysis.vectors)) if analysis.vectors else {}
-    return Speech.from_arrays(arrays, analysis.item)  # type: ignore[attr-defined]
+    return {
+        pk: speech
+        for pk, item, vectors in in_order.values_list("pk", "recording__answer__item", "vectors")
+        if vectors and (speech := Speech.from_arrays(load(bytes(vectors)), item))
+    }
 
 
 @lru_cache(maxsize=8)

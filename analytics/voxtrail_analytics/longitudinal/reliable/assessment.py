@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from .alerts import Alert, Episode, gap_alert, switch_alert
 from .baseline import walk
 from .change import Comparison, Outcome
+from .explanation import falls
 from .reference import Reference
 from .scales import COMPOSITE, DOMAINS, scale_score
 from .session import Session, SessionId
@@ -33,6 +34,7 @@ class Assessment(BaseModel, frozen=True):
 def assess(history: Iterable[Session], reference: Reference) -> list[Assessment]:
     """One person's sessions, oldest first. None depends on a later session."""
     episodes: dict[tuple[str, ...], Episode] = defaultdict(lambda: Episode(reference))
+    latest: dict[tuple[str, ...], Comparison] = {}
     assessments = []
     previous, was_low = None, False
     for step in walk(history, reference):
@@ -45,6 +47,7 @@ def assess(history: Iterable[Session], reference: Reference) -> list[Assessment]
         )
         composite = scale_score(COMPOSITE, session.scores, reference.arrays)
         standing = _standing(composite, change.composite.outcome, episode)
+        fallen = falls(change, latest.get(session.conditions))
         assessments.append(
             Assessment(
                 session=session.id,
@@ -54,13 +57,13 @@ def assess(history: Iterable[Session], reference: Reference) -> list[Assessment]
                 domains={d.key: scale_score(d, session.scores, reference.arrays) for d in DOMAINS},
                 baseline=tuple(member.id for member in step.baseline),
                 change=change,
-                leading=next((domain.key for domain in change.fallen()), None),
+                leading=next((domain.key for domain in fallen), None),
                 standing=standing,
-                summary=summary(standing, session, change, was_low=was_low),
+                summary=summary(standing, session, fallen, was_low=was_low),
                 alerts=tuple(alert for alert in alerts if alert),
             )
         )
-        previous = session
+        previous, latest[session.conditions] = session, change
         if change.composite.outcome != Outcome.NOT_ASSESSABLE:
             was_low = change.composite.outcome == Outcome.DECLINE
     return assessments

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from .reference import Reference
-from .scales import COMPOSITE, DOMAINS, Domain, Scale, present_in, weights
+from .scales import COMPOSITE, DOMAINS, Scale, present_in, weights
 from .session import Session, SessionId, in_order, what_differs
 
 Z_90 = 1.645  # nine in ten stable results lie within this many standard errors
@@ -38,11 +38,6 @@ class Change(BaseModel, frozen=True):
 class Comparison(BaseModel, frozen=True):
     composite: Change
     domains: dict[str, Change]
-
-    def fallen(self, below: float = 0) -> list[Domain]:
-        """The domains whose z is below a limit, furthest first."""
-        z = {domain: self.domains[domain.key].z or 0 for domain in DOMAINS}
-        return sorted((domain for domain in z if z[domain] < below), key=z.__getitem__)
 
 
 class Pair(BaseModel, frozen=True):

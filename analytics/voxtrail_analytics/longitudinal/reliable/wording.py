@@ -1,9 +1,11 @@
 """What changed and how sure that is, in words for a clinician."""
 
+from collections.abc import Mapping
 from enum import StrEnum
 
 from .alerts import SUDDEN_Z, titles, unanswered
-from .change import Z_90, Comparison
+from .change import Z_90
+from .scales import Domain
 from .session import Session
 
 
@@ -33,11 +35,14 @@ _SENTENCES = {
 }
 
 
-def summary(standing: Standing, session: Session, change: Comparison, *, was_low: bool) -> str:
+def summary(
+    standing: Standing, session: Session, falls: Mapping[Domain, float], *, was_low: bool
+) -> str:
     """One sentence, and more only where that one alone would falsely reassure."""
-    clear = change.fallen(below=-Z_90)[:2]
+    clear = [domain for domain, z in falls.items() if z < -Z_90][:2]
+    sharp = [domain for domain, z in falls.items() if z < SUDDEN_Z]
     sentences = [_SENTENCES[standing].format(where=f", most in {titles(clear)}" if clear else "")]
-    if standing in (Standing.STABLE, Standing.IMPROVED) and (sharp := change.fallen(SUDDEN_Z)):
+    if standing in (Standing.STABLE, Standing.IMPROVED) and sharp:
         sentences.append(f"But {titles(sharp)} fell sharply.")
     if standing in (Standing.UNKNOWN, Standing.BASELINE) and was_low:
         sentences.append("The last session that could be compared was lower than expected.")

@@ -57,7 +57,7 @@ class ModelVersion(Version):
     activation = models.JSONField(default=dict)  # the test's checks, each with its verdict
     # An external model's evaluation and checks on this study's labels, once there are enough.
     local = models.JSONField(null=True)
-    card = models.JSONField(default=dict)  # paragraphs under headings
+    card = models.JSONField(default=list)  # pairs of a heading and its paragraphs, in order
     # Whose rows it holds. Erasing any of them deletes it.
     participants = models.ManyToManyField(Participant, related_name="model_versions")
 
@@ -73,7 +73,7 @@ class ModelVersion(Version):
         self.artifact = model.to_bytes()
         self.evaluation = model.evaluation.model_dump(mode="json")
         self.activation = model.activation.model_dump(mode="json")
-        self.card = model.card_sections
+        self.card = list(model.card_sections.items())
 
 
 class VoiceVersion(InStudy):

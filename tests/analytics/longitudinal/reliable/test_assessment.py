@@ -92,6 +92,13 @@ def test_excused_items_are_left_out_and_raise_nothing():
     assert (last.alerts, last.domains["delayed_recall"], last.standing) == ((), None, "stable")
 
 
+def test_a_fall_seen_twice_leads_one_a_little_larger_seen_once():
+    now = sitting(4, points={14: -4, 16: -13})
+    assert assess([*course(0, 0, 0), now], REFERENCE)[-1].leading == "fluency"
+    again = [*course(0, 0), sitting(3, points={14: -6}), now]
+    assert assess(again, REFERENCE)[-1].leading == "delayed_recall"
+
+
 def test_a_sharp_fall_outside_the_composite_is_still_mentioned():
     last = assess([sitting(1), sitting(2, points={1: -3})], REFERENCE)[-1]
     assert (last.standing, last.leading) == (Standing.STABLE, "orientation")
