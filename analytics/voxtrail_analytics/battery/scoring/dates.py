@@ -71,11 +71,7 @@ def phrases_in(tokens: Sequence[Token]) -> list[Phrase]:
 
 
 def _atoms(tokens: Sequence[Token]) -> list[Atom]:
-    for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
-        # "Twenty oh seven", but not "March, oh, the third".
-        digit_next = 0 < CARDINALS.get(after.word, 0) < 10 and not after.after_pause
-        if token.word in ("oh", "o") and before.word in CARDINALS and digit_next:
-            token.word, token.reason = "zero", ""
+    _hear_zeros(tokens)
     spans = list(LINKS.split(live(t for t in tokens if not isinstance(t.reason, Aside))))
     words = ["", *(span[0].word for span, _ in spans), ""]
     atoms: list[Atom] = []
@@ -105,6 +101,14 @@ def _atoms(tokens: Sequence[Token]) -> list[Atom]:
     return atoms
 
 
+def _hear_zeros(tokens: Sequence[Token]) -> None:
+    for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        # "Twenty oh seven", but not "March, oh, the third".
+        digit_next = 0 < CARDINALS.get(after.word, 0) < 10 and not after.after_pause
+        if token.word in ("oh", "o") and before.word in CARDINALS and digit_next:
+            token.word, token.reason = "zero", ""
+
+
 def _atom(word: str, tokens: list[Token]) -> list[Atom]:
     if word in _NAMES:
         kind, value = _NAMES[word]
@@ -128,6 +132,9 @@ def _atom(word: str, tokens: list[Token]) -> list[Atom]:
 
 def _joins(last: Atom, new: Atom) -> bool:
     """Adds a unit to its tens, as in "twenty first", even across turns."""
+    if (last.value, last.digits, new.digits, new.tokens[0].gap) == (2, 1, 3, ","):  # "2,027"
+        last.value, last.digits, last.tokens = 2000 + new.value, 4, last.tokens + new.tokens
+        return True
     tens = last.kind == "number" and last.value in range(20, 100, 10)
     unit = new.kind in ("number", "ordinal") and 1 <= new.value <= 9 and new.digits < 2
     # "20/3" and "March 20, 2 0 2 7" are written as they were meant.

@@ -5,7 +5,7 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import OSA
 
 from voxtrail_analytics.battery.definition import Part
 from voxtrail_analytics.battery.scoring.numbers import (
@@ -153,7 +153,8 @@ def split_digits(tokens: list[Token], parts: Sequence[Part]) -> str:
             else:
                 said = _text(_read(digits[start:end], len(target)).final)
             unread = max(0, end - start - len(said))
-            own = 10 * Levenshtein.distance(said, target) + 2 * unread + cuts[end]
+            own = 10 * OSA.distance(said, target) + 3 * abs(len(said) - len(target))
+            own += 2 * unread + cuts[end]
             cost, points, ends = best(part + 1, end) if part + 1 < len(parts) else (0, {0}, ())
             cost += own if end > start else 6 * len(target)
             options.append((cost, frozenset(p + (said == target) for p in points), (end, *ends)))

@@ -110,8 +110,13 @@ def _mentions(tokens: Sequence[Token]) -> Iterator[tuple[int, Sequence[Token], A
                 mark(span, "describes the next word")
             elif word is None or word.parts == "p":
                 mark(span, UNRECOGNISED)
-            elif "n" in word.parts:
+            elif "n" in word.parts and not _in_a_sentence(tokens, index):
                 mark(span, INTRUSION)
+
+
+def _in_a_sentence(tokens: Sequence[Token], index: int) -> bool:
+    led_in = index > 0 and tokens[index - 1].is_chatter and tokens[index - 1].word not in _GLUE
+    return led_in and not tokens[index].after_pause
 
 
 def named_animals(tokens: Sequence[Token]) -> list[tuple[Sequence[Token], Animal]]:

@@ -34,7 +34,7 @@ def _lines(name: str) -> Iterator[str]:
 @cache
 def _words() -> dict[str, str]:
     # Left unparsed until asked for: an answer uses a few dozen of some 70,000.
-    return dict(line.split("\t", 1) for line in _lines("words.tsv.gz"))  # type: ignore[misc]
+    return dict(line.split("\t", 1) for line in _lines("words.tsv.gz"))
 
 
 @lru_cache(maxsize=20_000)

@@ -73,7 +73,7 @@ class Offer:
 
 @lru_cache(maxsize=512)
 def _key(battery: Battery, part: Part) -> Phrases[tuple[Sense, str]]:
-    meanings = {}
+    meanings: dict[tuple[str, ...], tuple[Sense, str]] = {}
     if part.pair:
         meanings |= dict.fromkeys(_DIFFERENCES, (Sense.DIFFERENCE, ""))
         meanings |= dict.fromkeys(_EMPTY, (Sense.EMPTY, ""))

@@ -22,6 +22,9 @@ HOMOPHONES = {"won": 1, "to": 2, "too": 2, "tu": 2, "for": 4, "fore": 4, "ate": 
 _NOT_A_NUMBER_AFTER = frozenset(
     "have has need going want try trying come comes down back up got get goes brings it me".split()  # noqa: SIM905
 )
+_BEFORE_A_PRONOUN = frozenset(
+    "this that which first last next other hard tough easy good long thats".split()  # noqa: SIM905
+)
 _TIMES = {"double": 2, "triple": 3}
 
 
@@ -42,6 +45,11 @@ def is_number(word: str) -> bool:
     return word in CARDINALS or (word.isascii() and word.isdigit())
 
 
+def is_pronoun(before: str | None, word: str) -> bool:
+    """The "one" of "a hard one"."""
+    return word == "one" and before in _BEFORE_A_PRONOUN
+
+
 def read_numbers(tokens: Sequence[Token]) -> list[Number]:
     """Each number word or run of digits, by itself. Turns and pauses make no difference."""
     spans = list(LINKS.split(tokens))
@@ -57,6 +65,8 @@ def read_numbers(tokens: Sequence[Token]) -> list[Number]:
                 mark(span, CORRECTION)
             if link is not Link.SOFT_CORRECTION or pending is not Link.CORRECTION:
                 pending = link
+            apart = True
+        elif is_pronoun(before, word) and not span[0].after_pause:
             apart = True
         elif is_number(word) or (word in HOMOPHONES and _among_numbers(before, after)):
             digits = str(CARDINALS.get(word, HOMOPHONES.get(word, word)))

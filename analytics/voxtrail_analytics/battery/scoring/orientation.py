@@ -40,7 +40,7 @@ class SpokenDate:
     _last: str | None = None
 
     def values(self, name: str) -> set[int | None]:
-        return {mention and mention.value for mention in self.candidates.get(name, [None])}
+        return {mention.value if mention else None for mention in self.candidates.get(name, [None])}
 
     def is_settled(self, name: str) -> bool:
         values = self.values(name)

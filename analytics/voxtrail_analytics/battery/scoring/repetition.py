@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import takewhile
 
 from rapidfuzz.distance import Levenshtein
 
@@ -83,6 +84,11 @@ def _settle(task: Task) -> tuple[list[str], Said, int]:
                 correcting = False
             said.append((word, span))
             _drop_false_start(said, wanted)
+    remark = list(
+        takewhile(lambda pair: pair[0] != wanted[-1] and pair[1][0].is_chatter, said[::-1])
+    )
+    if len(remark) > 1 and len(said) - len(remark) >= len(wanted) - 1:  # "..., is that right?"
+        del said[-len(remark) :]
     return wanted, said, corrections
 
 

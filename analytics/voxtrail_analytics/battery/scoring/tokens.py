@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from typing import Generic, TypeVar
 
 from voxtrail_analytics.battery.scoring import vocabulary
@@ -170,6 +171,9 @@ def hear(
             phrase = tuple(token.word for token in rest)
             if phrase in _ALONE and phrase not in keep:
                 mark(rest, _ALONE[phrase])
+        for aside_word, following in pairwise(turn):  # "tiger, um shark" still has its pause
+            if aside_word.reason and aside_word.after_pause and not following.starts_sentence:
+                following.gap = aside_word.gap
     return heard
 
 
