@@ -2,16 +2,32 @@
 
 import unicodedata
 
-from charset_normalizer import from_bytes
+import chardet
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "mac_roman"]
+_ENCODINGS = [
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "cp1252",
+    "mac-roman",
+]
+# CHAT's time bullets and underlining, and DOS's end of file, which would pass for binary data.
+_MARKS = bytes.maketrans(b"\x15\x01\x02\x1a", b"    ")
 
 
 def decode_text(data: bytes) -> str | None:
     """None if the bytes are not text."""
-    best = from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False
-    ).best()
-    if best is None or "\0" in (text := str(best)):
+    sample = data.translate(_MARKS)
+    encoding = chardet.detect(sample, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)[
+        "encoding"
+    ]
+    try:
+        text = encoding and data.decode(encoding)
+    except UnicodeDecodeError:
+        return None
+    if text is None or "\0" in text:
         return None
     return unicodedata.normalize("NFC", text.lstrip("\ufeff"))

@@ -37,13 +37,15 @@ class ManyFilesField(forms.FileField):
 
 class UploadForm(forms.Form):
     kind = forms.ChoiceField(label="What do the files hold?", widget=forms.RadioSelect)
-    files = ManyFilesField(
+    uploads = ManyFilesField(
+        label="Files",
         help_text="CSV or Excel, as they were saved. Add a REDCap export's data dictionary if you "
-        "have it. Send folders as one .zip file."
+        "have it. Send folders as one .zip file.",
     )
 
     def __init__(self, *args: Any, kinds: list[Import.Kind], **kwargs: Any) -> None:
-        super().__init__(*args, initial={"kind": kinds[0]}, **kwargs)
+        super().__init__(*args, **kwargs)
+        self.initial["kind"] = kinds[0]
         self.fields["kind"].choices = [(kind, KINDS[kind]) for kind in kinds]  # type: ignore[attr-defined]
 
 

@@ -36,7 +36,7 @@ class Import(InStudy):
     kind = models.CharField(max_length=20, choices=Kind)
     status = models.CharField(max_length=10, choices=Status, default=Status.CHECKING)
     # Who it runs as. None is the operator.
-    by = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
+    by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
     file = models.FileField(upload_to=random_name, blank=True)
     options = models.JSONField(default=dict)

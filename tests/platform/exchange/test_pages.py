@@ -24,7 +24,7 @@ def coordinator(study):
 
 
 def send(client, study, kind, *files):
-    return client.post(url("imports", study.code), {"kind": kind, "files": files}, follow=True)
+    return client.post(url("imports", study.code), {"kind": kind, "uploads": files}, follow=True)
 
 
 def answer(client, page, **changes):

@@ -135,6 +135,7 @@ def test_the_education_point_is_counted_once(tmp_path, columns, cells, expected)
     ("table", "cause"),
     [
         ("id,date,moca\n1,2024-01-01,31\n", "31 is not from 0 to 30"),
+        ("id,date,moca\n1,2024-01-01,25.5\n", "25.5 is not a whole number"),
         ("id,date,moca\n1,,25\n", "The date is missing"),
         ("id,date,moca\n1,2124-01-01,25\n", "in the future"),
         ("id,date,mmse\n1,2024-01-01,25\n", "No column holds a MoCA"),

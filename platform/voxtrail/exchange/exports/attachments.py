@@ -12,6 +12,7 @@ from voxtrail.exchange.exports.formats.tidy import save_table
 from voxtrail.exchange.exports.records import Json
 from voxtrail.interviews.models import Recording
 from voxtrail.results.models import Analysis, Embedding
+from voxtrail_analytics.errors import InputError
 
 _SUFFIXES = {"audio/mpeg": "mp3", "audio/mp4": "m4a"}
 
@@ -48,8 +49,11 @@ def _audio(owner: str, session: Json, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         kind = recording.content_type
         path = folder / f"{stems[recording.pk]}.{_SUFFIXES.get(kind, kind.partition('/')[2])}"
-        with recording.file.open("rb") as source, path.open("wb") as target:
-            copyfileobj(source, target)
+        try:
+            with recording.file.open("rb") as source, path.open("wb") as target:
+                copyfileobj(source, target)
+        except FileNotFoundError as error:
+            raise InputError(f"The file of recording {recording.pk} is not in storage.") from error
 
 
 def _embeddings(owner: str, session: Json, folder: Path) -> None:

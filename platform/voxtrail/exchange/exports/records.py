@@ -24,6 +24,8 @@ from voxtrail.studies.models.participant import DAYS_A_YEAR
 FORMAT = 1
 AGE_CAP = 90  # stands for 90 or older
 BATCH = 10  # participants in memory at once
+# What the interview notes in fixed words, never in the participant's own.
+CONDITIONS = ("hearing_check", "hearing_aids", "unwell", "helper_present", "screen")
 
 Json = dict[str, Any]
 
@@ -172,6 +174,7 @@ def _session(
             "channel": session.channel,
             "form": session.form or None,
             "finished": session.status == Session.Status.COMPLETE,
+            **{name: session.conditions.get(name) for name in CONDITIONS},
             "moca_total": label and label.moca_total,
             "diagnosis": (label and label.diagnosis) or None,
             "battery": battery_name(session.battery_id),

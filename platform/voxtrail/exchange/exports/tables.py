@@ -72,9 +72,9 @@ MEASURES = {
     "fluency_rule_breaks": "Words that the fluency items' rules forbid",
     "procedure_words": "Words spoken in describing the procedure",
     "skipped_items": "Items that were skipped",
-    "speech_rate": "Rate of speech, pauses included",
-    "pause_share": "Share of the answers' time spent in pauses",
-    "latency": "Seconds before speech began",
+    "speech_rate": "Rate of connected speech, pauses included",
+    "pause_share": "Share of connected speech spent in pauses",
+    "latency": "Median seconds before an answer began",
 }
 
 
@@ -120,6 +120,11 @@ def sessions(dataset: Dataset) -> Table:
         Column("channel", "text", "How it was given", tuple(Channel.values)),
         Column("form", "text", "The battery's form; empty if not known"),
         Column("finished", "boolean", "Whether it reached the last item"),
+        Column("hearing_check", "text", "How the check of their hearing went"),
+        Column("hearing_aids", "text", "Whether they wore their hearing aids"),
+        Column("unwell", "boolean", "Whether they said that they were unwell"),
+        Column("helper_present", "boolean", "Whether someone was with them"),
+        Column("screen", "boolean", "Whether the device had a screen, which can show the date"),
         Column(MOCA.name, MOCA.type, MOCA.meaning + window),
         Column(DIAGNOSIS.name, "text", DIAGNOSIS.meaning + window, DIAGNOSIS.choices),
         *measures(dataset),

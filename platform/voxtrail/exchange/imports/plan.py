@@ -43,6 +43,11 @@ class Plan:
     def work_out(self) -> None:
         raise NotImplementedError
 
+    @property
+    def records_consent(self) -> bool:
+        """Which takes a right of its own, whatever the kind of import."""
+        return False
+
     def prepare(self) -> None:
         """Slow work that must not hold the database."""
 

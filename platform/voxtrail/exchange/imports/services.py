@@ -80,6 +80,9 @@ def revise_import(*, by: Actor, row: Import, options: Options) -> Import:
 @transaction.atomic
 def confirm_import(*, by: Actor, row: Import) -> None:
     gate.require(by, RIGHTS[row.kind], row.study_id)
+    if row.preview.get("records_consent"):
+        # Asked now, for the worker acts as the person and knows nothing of a token's scope.
+        gate.require(by, Permission.MANAGE_PARTICIPANTS, row.study_id)
     rows = Import.objects.filter(pk=row.pk)
     if rows.filter(status=Import.Status.READY).update(status=Import.Status.RUNNING, by=_user(by)):
         enqueue("exchange.import", row.pk)
@@ -180,6 +183,7 @@ def _show(row: Import, reading: Reading, plan: "Plan | None") -> None:
         "fields": [[field.name, field.label] for field in reading.fields],
         "headers": reading.headers,
         "mapping": reading.mapping,
+        "records_consent": bool(plan and plan.records_consent),
     }
     # Unless it was revised meanwhile, in which case this is about the wrong options.
     Import.objects.filter(pk=row.pk, status=row.status, options=row.options).update(
@@ -199,7 +203,7 @@ def _as_archive(uploads: Sequence[File]) -> Iterator[IO[bytes]]:
     if any(name.lower().endswith(".zip") for name in names):
         if len(names) > 1:
             raise InputError("Send either one .zip file with everything in it, or loose files.")
-        yield uploads[0]  # type: ignore[misc]
+        yield uploads[0]
         return
     with TemporaryFile() as file:
         with ZipFile(file, "w") as archive:

@@ -60,6 +60,10 @@ class Sessions(Plan):
             timezone=zone,
         )
 
+    @property
+    def records_consent(self) -> bool:
+        return bool(self.consents)
+
     def prepare(self) -> None:
         for index, (upload, pieces) in enumerate(self.new):
             answers = [

@@ -98,7 +98,10 @@ def read(files: Files, paths: Sequence[PurePath], options: Options, battery: Bat
             first.pieces += entry.pieces
             entry.values.pop("started_at")
     reading.entries = reading.merge(entries, "code", "day")
+    unread = bool(reading.problems)
     for entry in reading.entries:
+        if not unread and not entry.pieces:
+            reading.problems.append(entry.problem("", "The session has no transcript and no file."))
         moment = entry.values["started_at"]
         entry.values |= {
             "date": moment.date() if moment.time() == time() else moment,

@@ -84,6 +84,8 @@ def read(
     entries = [entry for _, entry in read_entries(files, paths, reading, options)]
     today = datetime.now(UTC).date()
     for entry in entries:
+        # A line break in a name would end up in the header of a mail.
+        entry.values |= {k: " ".join(v.split()) for k, v in entry.values.items() if type(v) is str}
         _split_name(entry)
         if entry.values.get("birth_date", today) > today:
             reading.problems.append(entry.problem("birth_date", "That date is in the future."))

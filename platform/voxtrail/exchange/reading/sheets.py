@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from math import inf
 from pathlib import PurePath
 from typing import Any
 
@@ -131,14 +132,25 @@ def _cells(
         case Type.DATE | Type.BIRTH_DATE:
             past = field.type is Type.BIRTH_DATE
             return column.dates(header, day_first=day_first, past=past, problems=errors)
-    read = column.integers if field.type is Type.WHOLE else column.numbers
-    numbers: list[Any] = read(header, problems=errors)
-    low, high = field.limits or (float("-inf"), float("inf"))
-    for index, number in enumerate(numbers):
-        if number is not None and not low <= number <= high:
+    return _numbers(column, field, errors)
+
+
+def _numbers(column: Table, field: Field, errors: list[CellError]) -> list[float | None]:
+    (header,) = column.columns
+    low, high = field.limits or (-inf, inf)
+    whole = field.type is Type.WHOLE
+
+    def checked(index: int, number: float) -> float | None:
+        if not low <= number <= high:
             errors.append(column.error(index, header, f"{number:g} is not from {low} to {high}."))
-            numbers[index] = None
-    return numbers
+        elif whole and number % 1:
+            errors.append(column.error(index, header, f"{number:g} is not a whole number."))
+        else:
+            return int(number) if whole else number
+        return None
+
+    numbers = column.numbers(header, problems=errors)
+    return [None if number is None else checked(i, number) for i, number in enumerate(numbers)]
 
 
 def _choices(

@@ -19,7 +19,7 @@ def imports(request: HttpRequest, code: str) -> HttpResponse:
     form = UploadForm(*posted(request), kinds=kinds)
     if form.is_valid():
         with refusals(form):
-            kind, files = form.cleaned_data["kind"], form.cleaned_data["files"]
+            kind, files = form.cleaned_data["kind"], form.cleaned_data["uploads"]
             row = services.start_import(by=request.user, study=study, kind=kind, uploads=files)
             return redirect("exchange:import", row.pk)
     recent = study.imports.filter(kind__in=kinds).select_related("by").defer("preview")[:RECENT]

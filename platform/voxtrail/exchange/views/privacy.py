@@ -37,7 +37,7 @@ def erase(request: HttpRequest, pk: int) -> HttpResponse:
 
 def retention(request: HttpRequest, code: str) -> HttpResponse:
     study = gate.fetch(request.user, Permission.MANAGE_STUDY, Study.objects.all(), code=code)
-    form = RetentionForm(*posted(request), instance=Retention.of(study.pk))
+    form = RetentionForm(request.POST or None, instance=Retention.of(study.pk))
     if form.is_valid():
         try:
             set_retention(by=request.user, study=study, **form.cleaned_data)

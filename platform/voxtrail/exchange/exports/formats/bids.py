@@ -1,7 +1,6 @@
 """BIDS: each session's answers as behavioural data, with its label in the table of sessions."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
 from pathlib import Path
 
 from voxtrail.exchange.exports import tables
@@ -86,6 +85,7 @@ def _save_tsv(path: Path, columns: Sequence[Column], rows: Iterable[Json]) -> No
     path.parent.mkdir(parents=True, exist_ok=True)
     names = [column.name for column in columns]
     with path.open("w", encoding="utf-8", newline="") as file:
-        for cells in chain([names], ([row.get(name) for name in names] for row in rows)):
-            texts = (" ".join(safe_cell(plain(cell)).split()) or "n/a" for cell in cells)
+        file.write("\t".join(names) + "\n")
+        for row in rows:
+            texts = (" ".join(safe_cell(plain(row.get(name))).split()) or "n/a" for name in names)
             file.write("\t".join(texts) + "\n")
