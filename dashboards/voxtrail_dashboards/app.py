@@ -11,6 +11,7 @@ import flask
 from dash import ALL, ClientsideFunction, Dash, Input, html
 from dash.fingerprint import build_fingerprint
 from django.conf import settings
+from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.templatetags.static import static
@@ -59,6 +60,16 @@ app.clientside_callback(
 )
 
 
+@app.server.before_request
+def _only_known_callbacks() -> None:
+    """Dash would answer any other with a server error, as to a tab left open over an upgrade."""
+    if flask.request.method == "POST":
+        body = flask.request.get_json(silent=True)
+        output = str(body.get("output")) if isinstance(body, dict) else ""
+        if "callback" not in app.callback_map.get(output, {}):
+            flask.abort(400)
+
+
 @app.server.errorhandler(Http404)
 def _not_found(error: Http404) -> tuple[str, int]:
     return "", 404
@@ -74,8 +85,12 @@ def current_request() -> HttpRequest:
     return flask.request.environ[_REQUEST]
 
 
+@login_not_required
 def serve(request: HttpRequest, path: str) -> HttpResponse:
-    """Hands Dash a request that has been through Django's login and CSRF checks."""
+    """Hands Dash a request from a signed-in user that has been through Django's CSRF check."""
+    # Not the usual redirect: Dash would follow it, and wait for ever on the login page's HTML.
+    if not request.user.is_authenticated:
+        return HttpResponse(status=403)
     answer = _call(
         path,
         method=request.method,

@@ -1,9 +1,11 @@
 """A session's answers as a page shows them: words with their credit, sound, and features."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
-from typing import Any
+from textwrap import shorten
+from typing import Any, NamedTuple
 
 from django.db.models import Prefetch
 
@@ -13,6 +15,16 @@ from voxtrail.results.models import Analysis, Correction, Scoring
 from voxtrail.studies.models import BatteryVersion
 from voxtrail_analytics.battery.definition import Item, Part
 from voxtrail_dashboards import wording
+
+# Reasons that a reader need not be told: the words are neither right nor wrong.
+_IDLE = {"filler", "not part of the answer", "names no step", "the same answer"}
+
+
+class Run(NamedTuple):
+    text: str
+    credit: float
+    reason: str
+    kind: str  # earned, weighed or idle
 
 
 @dataclass(frozen=True)
@@ -88,11 +100,40 @@ class Evidence:
     def status(self) -> str:
         return wording.STATUSES[self.score["status"]] if self.score else ""
 
-    @property
-    def credits(self) -> list[list[dict[str, Any]]]:
-        """The words that the scorer weighed, a line for each part."""
+    @cached_property
+    def credits(self) -> list[tuple[str, list[Run]]]:
+        """For each part, what was put to the participant and the words of their reply."""
         words = self.score["words"] if self.score else []
-        return [list(line) for _, line in groupby(words, lambda word: word["part"])]
+        cues = {part.number: _cue(part) for part in self.parts if len(self.parts) > 1}
+        by_part = groupby(words, lambda word: word["part"] if cues else None)
+        return [(cues.get(part, ""), list(_runs(line))) for part, line in by_part]
+
+    @property
+    def wholly_weighed(self) -> bool:
+        """Whether the credits hold every word, so that the transcript need not stand twice."""
+        weighed = "".join(run.text for _, runs in self.credits for run in runs)
+        return [*filter(str.isalnum, weighed)] == [*filter(str.isalnum, self.text)]
+
+
+def _cue(part: Part) -> str:
+    return shorten(
+        ", ".join(part.pair) or " ".join(part.stimulus) or part.prompt, 60, placeholder="\u2026"
+    )
+
+
+def _runs(words: Iterable[dict[str, Any]]) -> Iterator[Run]:
+    """A word that earned something stands alone. Others join their neighbours of like reason."""
+
+    def kind(word: dict[str, Any]) -> tuple[str, str]:
+        if word["credit"]:
+            return "earned", word["reason"]
+        return ("idle", "") if word["reason"] in _IDLE else ("weighed", word["reason"])
+
+    for (name, reason), run in groupby(words, kind):
+        if name == "earned":
+            yield from (Run(word["text"], float(word["credit"]), reason, name) for word in run)
+        else:
+            yield Run(" ".join(word["text"] for word in run), 0, reason, name)
 
 
 def evidence_in(session_id: int) -> list[Evidence]:

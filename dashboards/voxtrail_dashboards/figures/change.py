@@ -1,6 +1,7 @@
 """Every pair of one person's sessions, as two matrices of the same shape."""
 
 from collections.abc import Callable, Sequence
+from textwrap import wrap
 from typing import Any, NamedTuple
 
 from voxtrail.results.selectors import Sitting
@@ -41,9 +42,13 @@ def model_cell(pair: Pair) -> Cell:
     if not change or change["abstained"]:
         return Cell(0, "\u00b7", "n/a", ("No estimate", change["abstained"] if change else ""))
     arrow = _ARROWS.get(change["outcome"], "")
-    words = change["wording"].removesuffix(" the cutoff").replace(" ", "<br>")
-    shade = {"decline": -3, "improved": 3}.get(change["outcome"], 0)
-    return Cell(shade, arrow, f"{arrow} {words}", (readable(change["wording"]), in_points(change)))
+    words = change["wording"].removesuffix(" the cutoff")
+    if arrow:  # which says the direction, and so leaves room in the cell
+        words = words.removesuffix(" below").removesuffix(" above")
+    text = "<br>".join(wrap(f"{words}\N{NO-BREAK SPACE}{arrow}".strip(), 8))
+    sign = {"decline": -1, "improved": 1}.get(change["outcome"], 0)
+    shade = 4 * sign * change["probabilities"][change["outcome"]]
+    return Cell(shade, arrow, text, (readable(change["wording"]), in_points(change)))
 
 
 def in_points(change: dict[str, Any]) -> str:

@@ -16,7 +16,7 @@ Profile = tuple[Sitting, Sequence[Point]]
 
 MODULE_COLOURS = ("#0072b2", "#00805e", "#a4508b", "#8a6100")
 _RIM, _DEEPEST = 3.0, -8
-_UNAVAILABLE = "#6f7b87"
+_UNAVAILABLE, _NAVY = "#6f7b87", "#123f63"
 
 
 def radar(axes: Sequence[Axis], later: Profile, earlier: Profile | None) -> Figure:
@@ -35,7 +35,10 @@ def radar(axes: Sequence[Axis], later: Profile, earlier: Profile | None) -> Figu
         _wedges([180], 360, low, high, "#dff0e8", name="Healthy range (9 in 10)", showlegend=True),
         _wedges([angles[i] for i in absent], step, centre, _RIM, "#f1f3f5", name="Unavailable")
         | {
-            "marker": {"color": "#f1f3f5", "pattern": {"shape": "/", "fgcolor": "#d5dbe1"}},
+            "marker": {
+                "color": "#f1f3f5",
+                "pattern": {"shape": "/", "fgcolor": "#dde2e7", "bgcolor": "#f7f8fa"},
+            },
             "showlegend": bool(absent),
             "hoverinfo": "text",
             "hovertext": [_point_tip(axes[i], later[0], later[1][i]) for i in absent],
@@ -50,15 +53,15 @@ def radar(axes: Sequence[Axis], later: Profile, earlier: Profile | None) -> Figu
         titles.append(_corner(module, index, colour))
         first += count
     if earlier:
-        data.append(_profile(axes, angles, earlier, centre, theme.MUTED, "dot", "circle-open"))
-    data.append(_profile(axes, angles, later, centre, theme.VERMILION, "solid", "circle"))
+        data.append(_profile(axes, angles, earlier, centre, latest=False))
+    data.append(_profile(axes, angles, later, centre, latest=True))
     ticks = ["<br>".join(wrap(each.title, 11, break_long_words=False)) for each in axes]
     for index in absent:
         ticks[index] = f'<i><span style="color:{_UNAVAILABLE}">{ticks[index]}</span></i>'
     return theme.figure(
         data,
-        620,
-        margin={"l": 84, "r": 84, "t": 56, "b": 96},
+        680,
+        margin={"l": 84, "r": 84, "t": 56, "b": 112},
         polar={
             "bgcolor": "rgba(0,0,0,0)",
             "barmode": "overlay",
@@ -164,11 +167,17 @@ def contributions(
     room = [min(*values, 0) - reach * 0.35, max(*values, 0) + reach * 0.35]
     return theme.figure(
         [trace],
-        min(height, 30 * len(names) + 48),
+        min(height, 38 * len(names) + 48),
         margin={"l": 8, "r": 8, "t": 4, "b": 44},
         bargap=0.35,
         xaxis=axis(title={"text": unit}, range=room, zeroline=True, zerolinecolor=theme.FAINT),
-        yaxis=axis(autorange="reversed", automargin=True, dtick=1, tickfont={"color": theme.INK}),
+        yaxis=axis(
+            autorange="reversed",
+            automargin=True,
+            dtick=1,
+            showgrid=False,
+            tickfont={"color": theme.INK},
+        ),
     )
 
 
@@ -205,21 +214,32 @@ def _profile(
     angles: list[float],
     profile: Profile,
     centre: float,
-    colour: str,
-    dash: str,
-    symbol: str,
+    *,
+    latest: bool,
 ) -> Trace:
     sitting, points = profile
     around = [*range(len(axes)), 0]
     radii = [None if p.value is None else min(max(p.value, centre), _RIM) for p in points]
-    return {
+    look: Trace = {
+        "line": {"color": theme.MUTED, "width": 1.6, "dash": "dot"},
+        "marker": {"color": "white", "size": 7, "line": {"color": theme.MUTED, "width": 1.5}},
+    }
+    if latest:
+        low = [(radii[index] or 0) < HEALTHY_RANGE[0] for index in around]
+        look = {
+            "line": {"color": _NAVY, "width": 2.4},
+            "marker": {"color": [theme.VERMILION if out else _NAVY for out in low], "size": 10},
+            "fill": "none" if None in radii else "toself",
+            "fillcolor": theme.tint(_NAVY, 0.09),
+            "hoveron": "points",
+        }
+        look["marker"] |= {"opacity": 1, "line": {"color": "white", "width": 1}}
+    return look | {
         "type": "scatterpolar",
         "name": sitting.title,
         "theta": [angles[index] for index in around],
         "r": [radii[index] for index in around],
         "mode": "lines+markers",
-        "line": {"color": colour, "width": 2.5 if dash == "solid" else 1.8, "dash": dash},
-        "marker": {"symbol": symbol, "size": 8},
         "hoverinfo": "text",
         "hovertext": [_point_tip(axes[index], sitting, points[index]) for index in around],
         "customdata": [links.answers(sitting.id, points[index].items) for index in around],

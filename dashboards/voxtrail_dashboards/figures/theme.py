@@ -50,7 +50,15 @@ def session_axis(sittings: Sequence[Sitting], **settings: Any) -> dict[str, Any]
     """A place for each session, and as many of their dates as fit."""
     places = list(range(0, len(sittings), 1 + len(sittings) // 11))
     dates = [f"{on.day} {on:%b<br>%Y}" for on in (sittings[place].on for place in places)]
-    return axis(tickvals=places, ticktext=dates, tickangle=0, ticks="", showgrid=False, **settings)
+    return axis(
+        tickvals=places,
+        ticktext=dates,
+        tickangle=0,
+        ticks="",
+        ticklabelstandoff=4,
+        showgrid=False,
+        **settings,
+    )
 
 
 def heat(reach: float, *, gap: int = 2, scale: bool = False) -> Trace:

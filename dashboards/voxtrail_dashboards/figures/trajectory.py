@@ -25,7 +25,8 @@ EVENT_MARKS = {
     "Illness": ("square", theme.ORANGE),
 }
 SCALES = [domain.key for domain in DOMAINS]
-_TITLE = 34  # pixels above each row
+_TITLE = 42  # pixels above each row
+_RULER = {"showline": True, "linecolor": theme.FAINT, "ticks": "outside", "tickangle": 0}
 _HEAD = {"size": 13, "color": theme.INK}
 
 
@@ -42,8 +43,8 @@ def trajectory(history: History) -> Figure:
         scale = {"range": [-0.07, 1.07], "tickformat": ".0%", "dtick": 0.5}
         rows.append((title, 110, _estimates(estimated), scale))
     if totals := [row.moca_total for row in history.labels if row.moca_total is not None]:
-        title = _title("MoCA total", f"\u2504 cutoff of {cutoff}")
-        scale = {"range": [min(*totals, cutoff) - 2, 32.5], "tickformat": "d", "nticks": 4}
+        title = _title("MoCA total", f"dotted: the cutoff of {cutoff}")
+        scale = {"range": [min(*totals, cutoff) - 2, 32.5], "tickvals": sorted({0, 10, 20, cutoff})}
         rows.append((title, 80, _totals(history), scale))
     if len(rows) < 3 and rows:
         rows[0] = (rows[0][0], 420 - 130 * (len(rows) - 1), *rows[0][2:])
@@ -62,8 +63,8 @@ def trajectory(history: History) -> Figure:
     return theme.figure(
         _events(happened) + data,
         total + 28 + legend,
-        margin={"l": 44, "r": 8, "t": 0, "b": 28 + legend},
-        xaxis=_time_axis(history, nticks=8, showline=True, linecolor=theme.FAINT, ticks="outside"),
+        margin={"l": 44, "r": 16, "t": 0, "b": 28 + legend},
+        xaxis=_time_axis(history, nticks=8, anchor="free", position=0, **_RULER),
         yaxis=axis(domain=[0, strip / total], range=[-1, 1], visible=False),
         annotations=titles,
         shapes=[_rule(event, strip / total) for event in happened if event.kind != "Missed visit"],
@@ -85,9 +86,11 @@ def domains(history: History, height: int) -> Figure:
         row, column = divmod(index, 2)
         left, top = column * 0.53, 1 - row / down - 28 / height
         x, y = f"x{index + 1}".removesuffix("1"), f"y{index + 1}".removesuffix("1")
-        axes[f"xaxis{x[1:]}"] = _time_axis(history, domain=[left, left + 0.47], visible=False)
+        axes[f"xaxis{x[1:]}"] = _time_axis(
+            history, domain=[left, left + 0.47], anchor=y, visible=False
+        )
         axes[f"yaxis{y[1:]}"] = axis(
-            domain=[1 - (row + 1) / down + 6 / height, top], range=reach, visible=False
+            domain=[1 - (row + 1) / down + 2 / height, top], range=reach, anchor=x, visible=False
         )
         found = _levels(runs[domain.key], domain, 5.5)
         data += [trace | {"xaxis": x, "yaxis": y} for trace in found]
@@ -95,7 +98,9 @@ def domains(history: History, height: int) -> Figure:
         titles.append(label(f"<b>{domain.title}</b>", left, top, font=_HEAD))
         titles.append(label(_latest(latest), left + 0.47, top, xanchor="right"))
     margin = {"l": 0, "r": 0, "t": 0, "b": 0}
-    return theme.figure(data, height, margin=margin, annotations=titles, **axes)
+    return theme.figure(
+        data, height, margin=margin, annotations=titles, plot_bgcolor="#f8fafb", **axes
+    )
 
 
 def _title(name: str, note: str) -> str:
@@ -257,5 +262,5 @@ def _events(happened: Sequence[series.Event]) -> list[Trace]:
 
 def _rule(event: series.Event, bottom: float) -> dict[str, Any]:
     line = {"color": theme.tint(EVENT_MARKS[event.kind][1], 0.45), "width": 1, "dash": "dash"}
-    reach = {"x0": event.on, "x1": event.on, "yref": "paper", "y0": bottom * 0.7, "y1": 0.94}
+    reach = {"x0": event.on, "x1": event.on, "yref": "paper", "y0": bottom * 0.7, "y1": 0.92}
     return {"type": "line", "layer": "below", "line": line} | reach

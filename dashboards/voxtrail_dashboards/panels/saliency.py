@@ -18,6 +18,11 @@ from voxtrail_dashboards.panels.pairs import chosen_pair
 from voxtrail_dashboards.wording import signed
 
 MAPS = {"measured": ("Measured scores", MEASURED_AXES), "ovbm": ("OVBM biomarkers", AXES)}
+_FELL = "\u25bc is reliably below this person's own baseline."
+_KEYS = {
+    "measured": _FELL,
+    "ovbm": f"{_FELL} Replicated: made as in the OVBM paper. Proxy: another measure stands in.",
+}
 _MOST_PARTS = 14
 
 
@@ -49,7 +54,10 @@ def draw(request: HttpRequest, history: History, query: QueryDict) -> Children:
                 html.P(getattr(second.saliency, kind).label, className="muted small"),
                 lead="In standard deviations of healthy people. Nearer the centre is worse.",
             ),
-            html.Div(_axes(axes, later, earlier), className="card"),
+            html.Div(
+                [_axes(axes, later, earlier), html.P(_KEYS[kind], className="fine")],
+                className="card",
+            ),
         ),
         parts.columns(
             parts.card(
@@ -78,17 +86,20 @@ def _axes(
         for index, axis in members:
             point = later[1][index]
             cells = [_value(sitting, points[index]) for sitting, points in shown]
-            rows.append(html.Tr([_axis(axis, point), *cells], className=point.provenance))
+            if all(points[index].value is None for _, points in shown):
+                cells = []
+            name = _axis(axis, point, span=1 + len(shown) - len(cells))
+            rows.append(html.Tr([name, *cells], className=point.provenance))
     heads = ["Axis", *(f"#{wording.day(sitting.on)}" for sitting, _ in shown)]
     return parts.table("Axes", heads, rows, "axes")
 
 
-def _axis(axis: Axis, point: Point) -> html.Th:
+def _axis(axis: Axis, point: Point, span: int) -> html.Th:
     children: Children = [axis.title]
     if point.provenance != Provenance.MEASURED:
         children.append(html.Span(point.provenance, className="origin", title=point.note))
     lacks = f" {point.note}." if point.provenance == Provenance.UNAVAILABLE else ""
-    return html.Th([*children, html.Small(axis.meaning + lacks)], scope="row")
+    return html.Th([*children, html.Small(axis.meaning + lacks)], scope="row", colSpan=span)
 
 
 def _value(sitting: Sitting, point: Point) -> html.Td:

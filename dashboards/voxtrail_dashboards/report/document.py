@@ -21,7 +21,7 @@ from voxtrail_dashboards.wording import day, percent, signed
 
 PAGE = (595, 792)  # as wide as A4 and as tall as US Letter, so that it prints unscaled on both
 NOTICE = "Research use only. Not a diagnosis. Not validated for clinical decisions."
-MOST_SESSIONS, MOST_ALERTS, MOST_EVENTS = 12, 6, 6
+MOST_SESSIONS, MOST_ALERTS, MOST_EVENTS = 12, 5, 4
 
 
 def participant_report(history: History, name: str, facts: str, *, current: bool) -> bytes:

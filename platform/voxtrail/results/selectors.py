@@ -154,7 +154,9 @@ def group_means(study: Study) -> list[dict[str, Any]]:
             session__visit__isnull=False,
         )
         .values(group=F("session__participant__cohort__name"), visit=F("session__visit__number"))
-        .annotate(people=Count("pk"), mean=Avg("composite"), square=Avg(F("composite") ** 2))
+        .annotate(
+            people=Count("pk"), mean=Avg("composite"), square=Avg(F("composite") * F("composite"))
+        )
         .order_by("group", "visit")
     )
     return [

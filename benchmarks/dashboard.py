@@ -1,0 +1,163 @@
+"""How soon the cohort and participant pages are drawn, at 100 and at 10,000 participants.
+
+The simulated demo study, with its active model, is grown by copying its people. A copy has its
+visits, sessions, results, labels, alerts and cohort line, but not its turns or the documents
+inside its scores and results, which only that person's own pages read. Chromium has loaded each
+page before, and the clock runs from the start of navigation to the frame after the last chart.
+"""
+
+import os
+import sys
+from collections import defaultdict
+from itertools import cycle, islice
+from statistics import median
+from tempfile import TemporaryDirectory
+from time import perf_counter
+from typing import Any
+
+from playwright.sync_api import Page, sync_playwright
+
+from benchmarks.installation import scratch_installation
+from benchmarks.report import Report
+from tests.support import needs, servers
+from tests.support.browser import QUIET
+from voxtrail_site import processes
+
+SIZES = (100, 10_000)
+WARM_UPS, LOADS = 3, 9
+ABOUT_A_SECOND = 1.25
+
+STOPWATCH = """
+window.drawn = new Promise((resolve) => {
+  const look = () => {
+    const charts = [...document.querySelectorAll(".chart")];
+    const done = charts.length && charts.every((chart) => chart.querySelector(".trace .point"));
+    requestAnimationFrame(done ? () => resolve(performance.now() / 1000) : look);
+  };
+  look();
+});
+"""
+
+
+def grow(study: Any, originals: list[int], size: int) -> None:
+    from django.db import transaction
+
+    from voxtrail.interviews.models import Alert, Session
+    from voxtrail.results.models import Result, Scoring, Summary
+    from voxtrail.studies.models import Identity, Label, Participant, Visit
+
+    # Each table, parents first: the way to its participant, and what a copy leaves empty.
+    tables: dict[Any, tuple[str, tuple[str, ...]]] = {
+        Participant: ("pk", ()),
+        **dict.fromkeys((Identity, Summary, Label, Visit), ("participant", ())),
+        Session: ("participant", ("state",)),
+        Alert: ("participant", ()),
+        Scoring: ("session__participant", ("items", "measures")),
+        Result: ("session__participant", ("assessment", "estimate", "changes", "saliency")),
+    }
+    copies = list(enumerate(islice(cycle(originals), size - study.participants.count())))
+    new_ids: dict[tuple[Any, int, int], int] = {}
+    with transaction.atomic():
+        for table, (path, emptied) in tables.items():
+            rows = {pk: list(table.objects.filter(**{path: pk}).values()) for pk in originals}
+            links = [field for field in table._meta.fields if field.related_model in tables]
+            made = {}
+            for number, original in copies:
+                for row in rows[original]:
+                    fields = row | {name: {} for name in emptied}
+                    for link in links:
+                        key = link.related_model, number, row[link.attname]
+                        fields[link.attname] = new_ids.get(key)
+                    if table is Participant:
+                        code = f"C{size}-{number}"
+                        fields |= {"code": code, "export_id": code}
+                    made[table, number, fields.pop("id", None)] = table(**fields)
+            table.objects.bulk_create(made.values(), batch_size=2000)
+            new_ids |= {key: copy.pk for key, copy in made.items()}
+
+
+def seconds_to_draw(page: Page, address: str) -> float:
+    times = []
+    for _ in range(WARM_UPS + LOADS):
+        page.goto("about:blank")
+        page.goto(address, wait_until="commit")
+        times.append(page.evaluate("window.drawn"))
+    return median(times[WARM_UPS:])
+
+
+def measure() -> dict[str, list[float]]:
+    from django.conf import settings
+    from django.db import connection
+    from django.test import Client
+    from django.test.utils import CaptureQueriesContext
+    from django.urls import reverse
+
+    from voxtrail.accounts.models import User
+    from voxtrail.results.models import Summary
+    from voxtrail_dashboards.handlers import refresh_groups
+    from voxtrail_site.demo.logins import logins
+    from voxtrail_site.demo.study import demo_study
+
+    study = demo_study()
+    logins(study)
+    originals = list(study.participants.values_list("pk", flat=True))
+    paths = {
+        "Cohort": reverse("dashboard:cohort", args=[study.code]),
+        "Participant": reverse("dashboard:participant", args=[Summary.objects.latest("need").pk]),
+    }
+    client, port = Client(SERVER_NAME="127.0.0.1"), servers.free_port()
+    site = f"http://127.0.0.1:{port}"
+    found: dict[str, list[float]] = defaultdict(list)
+    os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright runs an event loop in this thread
+    with (
+        servers.running(processes.web(f"127.0.0.1:{port}")),
+        TemporaryDirectory() as profile,
+        sync_playwright() as playwright,
+    ):
+        servers.wait_for(lambda: servers.listening(port), "the web server")
+        # With a profile, as a user has: a private window keeps no compiled code between loads.
+        browser = playwright.chromium.launch_persistent_context(
+            profile,
+            executable_path=needs.program("chromium", "chromium-browser", "google-chrome"),
+            args=QUIET,
+            viewport={"width": 1366, "height": 900},
+        )
+        browser.add_init_script(STOPWATCH)
+        for size in SIZES:
+            print(f"Growing the study to {size:,} participants", file=sys.stderr)
+            grow(study, originals, size)
+            began = perf_counter()
+            refresh_groups()
+            found["groups"].append(perf_counter() - began)
+            for name, path in paths.items():
+                client.force_login(User.objects.get(email="clinician@demo.example"))
+                with CaptureQueriesContext(connection) as queries:
+                    client.get(path)
+                found[f"{name} queries"].append(len(queries))
+                cookie = client.cookies[settings.SESSION_COOKIE_NAME]
+                browser.add_cookies([{"name": cookie.key, "value": cookie.value, "url": site}])
+                found[name].append(seconds_to_draw(browser.pages[0], site + path))
+        browser.close()
+    return found
+
+
+def main() -> None:
+    with scratch_installation():
+        found = measure()
+    report = Report()
+    for name in ("Cohort", "Participant"):
+        for size, seconds in zip(SIZES, found[name], strict=True):
+            report.at_most(
+                f"{name} page drawn, {size:,} participants", seconds, ABOUT_A_SECOND, "s"
+            )
+        small, large = found[name]
+        report.at_most(f"{name} page, time at 10,000 over time at 100", large / small, 1.5, "x")
+        few, many = found[f"{name} queries"]
+        report.note(f"{name} page, queries at 100", few)
+        report.at_most(f"{name} page, difference in queries at 10,000", abs(many - few), 0)
+    report.note("Group trajectories at 10,000, in the worker", found["groups"][-1], "s")
+    report.finish()
+
+
+if __name__ == "__main__":
+    main()
