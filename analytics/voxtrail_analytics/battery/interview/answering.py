@@ -1,11 +1,12 @@
 """Gathers an item's answer, over as many turns as it takes."""
 
-from voxtrail_analytics.battery.definition import Kind, Replay
+from voxtrail_analytics.battery.definition import Kind
 from voxtrail_analytics.battery.interview.asking import ask, ask_again, listen, move_on
 from voxtrail_analytics.battery.interview.commands import Command, plain
 from voxtrail_analytics.battery.interview.draft import MAX_MISSES, Draft
 from voxtrail_analytics.battery.interview.place import (
     close_part,
+    heard_once,
     in_hand,
     said_so_far,
     time_is_up,
@@ -24,6 +25,10 @@ from voxtrail_analytics.battery.scoring import (
 # Far more than the slowest speaker needs; it ends a television's monologue.
 MAX_TURNS_A_PART = 40
 GO_ON = ("Go on.", "More?")
+GO_ON_OR_END = "Go on, or say: that's all."
+ANY_MORE = ("Any others?", "Any more?")
+OWN_WORDS = (Kind.NAMING, Kind.SIMILARITIES)
+DANGLING = ("a", "an", "the", "and", "of", "both", "its", "theyre", "um", "uh")
 CORRECTIONS = ("no", "sorry", "wait", "no wait")
 # "I don't know" is followed by the other parts of the date, or by a request to guess.
 ASKED_TWICE = (Kind.DATE, Kind.RECOGNITION)
@@ -48,7 +53,7 @@ def hear(draft: Draft, words: str, command: Command | None) -> Step:
     item, part = in_hand(draft)
     if command in (Command.REPEAT, Command.PARDON):
         state.count("repeats_asked")
-        if command is Command.PARDON and part.stimulus and item.replay is Replay.INSTRUCTION:
+        if command is Command.PARDON and heard_once(item, part) and not said_so_far(draft):
             state.not_heard = True
             state.note(f"item_{item.number}_not_heard", True)
         return ask_again(draft)
@@ -110,16 +115,21 @@ def _what_else(draft: Draft) -> str:
     item, part = in_hand(draft)
     said = said_so_far(draft)
     if item.kind in (Kind.PROCEDURE, Kind.OPEN):
-        return "Anything else?" if len(said) % 2 else "Go on, or say: that's all."
+        return "Anything else?" if len(said) % 2 else GO_ON_OR_END
     if item.expect == "numbers" and plain(said[-1]) in CORRECTIONS:
         return "Go ahead."
     answer = Answer(item.number, tuple(Turn(words, part.number) for words in said))
     context = Context(state.form, locale=state.locale)
     if more := follow_up(draft.battery, answer, context):
-        return more.prompt
+        if more.key in ("more", "continue") and item.expect == "words":
+            return ANY_MORE[(len(said) - 1) % len(ANY_MORE)]
+        first_time = more.key == "continue" and len(said) == 1
+        return GO_ON_OR_END if first_time and not item.gathers else more.prompt
     if item.kind is Kind.RECOGNITION or len(said) >= MAX_MISSES:
         return ""
     # "Well, they're both", and then a pause for thought, which the microphone took for the end.
+    if item.kind in OWN_WORDS and plain(said[-1]).split()[-1] in DANGLING:
+        return "Go on."
     status = score_answer(draft.battery, answer, context).status
     return "Go on." if status in (Status.NO_INPUT, Status.UNPARSEABLE) else ""
 
@@ -152,5 +162,6 @@ def _missed(draft: Draft) -> Step:
         draft.say("I'm having trouble hearing, so let's leave that one.")
         close_part(draft, Ending.NO_INPUT)
         return ask(draft)
-    draft.say("Sorry, I missed that. Please say your answer again.")
+    closed_question = in_hand(draft)[0].kind is Kind.RECOGNITION
+    draft.say("Sorry, I missed that.", "Yes or no?" if closed_question else "Please say it again.")
     return listen(draft)

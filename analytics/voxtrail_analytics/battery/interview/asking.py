@@ -7,6 +7,7 @@ from voxtrail_analytics.battery.interview.draft import Draft
 from voxtrail_analytics.battery.interview.place import (
     close_item,
     close_part,
+    heard_once,
     in_hand,
     items_left,
     said_so_far,
@@ -25,6 +26,7 @@ FINISHED = (
 PRACTICE_FINISHED = "That's the end of the practice, thank you. The real thing works the same way."
 # Chosen by position alone, so that none can be taken for a verdict on the answer.
 THANKS = ("Thank you.", "All right.", "Okay.")
+NEXT_PART = {Kind.RECOGNITION: "", Kind.DIGITS_BACKWARD: "Here's the next one, in reverse again."}
 NEEDS_THE_LIST = (Kind.DELAYED_RECALL, Kind.RECOGNITION)
 
 
@@ -65,6 +67,8 @@ def ask_again(draft: Draft) -> Step:
     begun = bool(said_so_far(draft))
     replay = item.replay is Replay.ALL or (item.replay is Replay.ONCE and not state.replayed)
     state.replayed |= replay and item.replay is Replay.ONCE
+    if begun or (part.stimulus and not replay):
+        draft.say("The instruction was:")
     _say_question(draft, instruction=True, stimulus=replay, cue=not begun and not item.time_limit)
     if part.stimulus and not replay:
         draft.say(f"I can't say {_stimulus_name(item)} again, so just tell me what you can.")
@@ -72,6 +76,15 @@ def ask_again(draft: Draft) -> Step:
             draft.say("If you didn't hear, say: skip. It won't count against you.")
     elif begun and item.gathers:
         draft.say("Carry on from where you were.")
+    return listen(draft)
+
+
+def invite(draft: Draft) -> Step:
+    """Go back to the question after an aside, as briefly as will do."""
+    item, part = in_hand(draft)
+    if time_is_up(draft) or not (said_so_far(draft) or heard_once(item, part)):
+        return ask_again(draft)
+    draft.say(draft.state.follow_up or "Tell me what you can.")
     return listen(draft)
 
 
@@ -118,7 +131,7 @@ def move_on(draft: Draft, ending: Ending) -> Step:
     if timed_out:
         draft.say("That's the time.")
     if state.item == position:
-        draft.say("" if item.kind is Kind.RECOGNITION else "Here's the next one.")
+        draft.say(NEXT_PART.get(item.kind, "Here's the next one."))
     elif items_left(draft):
         draft.say(THANKS[position % len(THANKS)] if ending is Ending.ANSWERED else "That's fine.")
     return ask(draft)

@@ -12,7 +12,7 @@ QUESTIONS = {
     Stage.AIDS: "Do you use hearing aids?",
     Stage.AIDS_WORN: "Are you wearing them now?",
     Stage.UNWELL: "Have you been unwell in the last few days?",
-    Stage.HELPER: "Is anyone with you, helping today?",
+    Stage.HELPER: "Is someone there helping you today?",
 }
 DECLINED = "That's quite all right. Come back whenever it suits you. Goodbye."
 
@@ -20,9 +20,10 @@ DECLINED = "That's quite all right. Come back whenever it suits you. Goodbye."
 def welcome(draft: Draft) -> Step:
     state = draft.state
     if state.practice:
-        draft.say("This is just a practice. It takes two minutes, and nothing is scored.")
+        draft.say("This is just a practice. It takes about two minutes, and nothing is scored.")
     else:
-        draft.say("Today's questions take about fifteen minutes. Nobody gets them all.")
+        draft.say("Today's questions take about fifteen minutes.")
+        draft.say("Nobody gets them all, so just do your best.")
     if draft.by_voice:
         draft.say("At any time, you can say: repeat, skip, or stop.")
     draft.breathe()
@@ -66,7 +67,7 @@ def hear(draft: Draft, words: str, command: Command | None) -> Step:
     if agreed is None:
         state.misses += 1
         if state.misses < MAX_MISSES:
-            draft.say("Sorry, I missed that.", "" if state.stage is Stage.SOUND else "Yes or no:")
+            draft.say("Sorry, I just need a yes or a no." if words else "Sorry, I missed that.")
             return ask(draft)
     return _move_on(draft, agreed)
 
@@ -93,7 +94,6 @@ def _move_on(draft: Draft, agreed: bool | None) -> Step:
             if agreed is not None:
                 without = "none" if state.stage is Stage.AIDS else "not worn"
                 state.note("hearing_aids", "worn" if agreed else without)
-            draft.say("All right.")
             return _go_to(draft, Stage.SOUND)
         case Stage.SOUND if not state.practice:
             return _go_to(draft, Stage.UNWELL)
@@ -106,7 +106,9 @@ def _move_on(draft: Draft, agreed: bool | None) -> Step:
             if agreed is not None:
                 state.note("helper_present", agreed)
             draft.say("They're welcome to stay, but no hints, please." if agreed else "All right.")
-            draft.say("Keep the room quiet, put away calendars, and don't write anything down.")
+            draft.say("Please keep the room quiet, and don't write anything down or look it up.")
+    if draft.by_voice:
+        draft.say("When I ask for more and you have no more, just say: that's all.")
     draft.say("Let's begin.")
     state.stage = Stage.QUESTIONS
     return asking.ask(draft)
@@ -116,6 +118,8 @@ def _go_to(draft: Draft, stage: Stage) -> Step:
     draft.state.stage, draft.state.misses = stage, 0
     if stage is Stage.SOUND and draft.by_voice and not draft.battery.hearing_words:
         return _move_on(draft, None)
+    if stage is Stage.SOUND:
+        draft.say("Let's check the sound.")
     return ask(draft)
 
 

@@ -91,12 +91,11 @@ def _hear(draft: Draft, words: str, command: Command | None) -> Step:
             draft.segments.append(Segment("phone", state.emergency_number))
             draft.say("yourself, as I can't.")
         draft.breathe()
-        return _ask_again(draft)
+        if not on_item:
+            return checks.ask(draft)
+        wants_question = command in (Command.HELP, Command.SLOWER)
+        return asking.ask_again(draft) if wants_question else asking.invite(draft)
     return (answering.hear if on_item else checks.hear)(draft, words, command)
-
-
-def _ask_again(draft: Draft) -> Step:
-    return (asking.ask_again if draft.state.stage is Stage.QUESTIONS else checks.ask)(draft)
 
 
 def _stop(draft: Draft, command: Command) -> Step:

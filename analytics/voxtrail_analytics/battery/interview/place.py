@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from voxtrail_analytics.battery.definition import Item, Part
+from voxtrail_analytics.battery.definition import Item, Part, Replay
 from voxtrail_analytics.battery.interview.draft import Draft
 from voxtrail_analytics.battery.interview.state import Closed
 from voxtrail_analytics.battery.scoring import (
@@ -11,11 +11,17 @@ from voxtrail_analytics.battery.scoring import (
 
 # With less than this left of a minute, there is no time to prompt and hear another word.
 LAST_SECONDS = 3
+# After this many parts skipped in a row, the rest of the item is not asked.
+SKIPS_TO_LEAVE = 3
 
 
 def in_hand(draft: Draft) -> tuple[Item, Part]:
     item = draft.battery.items[draft.state.item]
     return item, draft.battery.parts(item.number, draft.state.form)[draft.state.part]
+
+
+def heard_once(item: Item, part: Part) -> bool:
+    return bool(part.stimulus) and item.replay is Replay.INSTRUCTION
 
 
 def items_left(draft: Draft) -> bool:
@@ -34,11 +40,11 @@ def time_is_up(draft: Draft) -> bool:
 def close_part(draft: Draft, ending: Ending) -> None:
     state = draft.state
     item, _ = in_hand(draft)
-    twice_skipped = ending is state.ending is Ending.SKIPPED and not state.turns
+    state.skips = state.skips + 1 if ending is Ending.SKIPPED else 0
     if state.ending is Ending.ANSWERED:
         state.ending = ending
     parts = draft.battery.parts(item.number, state.form)
-    if state.part + 1 == len(parts) or (twice_skipped and draft.by_voice):
+    if state.part + 1 == len(parts) or state.skips == SKIPS_TO_LEAVE:
         close_item(draft, state.ending)
     else:
         _clear_part(draft)
@@ -51,7 +57,7 @@ def close_item(draft: Draft, ending: Ending) -> None:
     draft.effects.append(Closed(item.number, ending, state.replayed, state.asked_at))
     _clear_part(draft)
     state.item, state.part, state.turns, state.asked_at = state.item + 1, 0, (), None
-    state.ending, state.replayed = Ending.ANSWERED, False
+    state.ending, state.replayed, state.skips = Ending.ANSWERED, False, 0
 
 
 def _clear_part(draft: Draft) -> None:

@@ -104,6 +104,7 @@ class State(BaseModel):
     turns: tuple[tuple[int, str], ...] = ()  # (part number, words)
     ending: Ending = Ending.ANSWERED
     replayed: bool = False
+    skips: int = 0
     follow_up: str = ""  # the question that is waiting, if it is not the part's own
     deadline: datetime | None = None
     not_heard: bool = False  # they said that they did not hear a stimulus that is said only once

@@ -1,5 +1,8 @@
+import csv
+
 import pytest
 
+from tests.support import needs
 from voxtrail_analytics.battery.definition import default_battery
 from voxtrail_analytics.battery.interview import Command, Distress, find_distress
 from voxtrail_analytics.battery.interview.commands import find_command, yes_or_no
@@ -113,9 +116,23 @@ def test_yes_or_no(words, sense):
         ("I've fallen behind", None),
         ("I'm afraid I don't know", None),
         ("beats me", None),
+        ("they are games and my son beats me at both", None),
+        ("I'd have someone help me wrap it", None),
+        ("somebody help", Distress.EMERGENCY),
         ("it beats me", None),
         ("I can't get up to the post office so my daughter mails it", None),
     ],
 )
 def test_distress_is_a_phrase_and_never_a_word(words, distress):
     assert find_distress(words) is distress
+
+
+@pytest.mark.parametrize(
+    ("name", "file"),
+    [("speech-harper-valley", "segments.csv"), ("speech-librispeech", "manifest.csv")],
+)
+def test_ordinary_speech_raises_no_alarm(name, file):
+    with (needs.dataset(name) / file).open(encoding="utf-8") as table:
+        utterances = [row["text"] for row in csv.DictReader(table)]
+    assert utterances
+    assert [words for words in utterances if find_distress(words)] == []

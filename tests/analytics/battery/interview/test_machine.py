@@ -38,7 +38,13 @@ def test_the_substitutes_are_asked_in_place_of_their_items():
 
 
 def test_right_and_wrong_answers_get_the_same_replies():
-    wrong = {1: "Monday June 9 1999", 7: "91 82 73 64 55", 8: "method", 10: "north", 12: "oak"}
+    wrong = {
+        1: "Monday June 9 1999",
+        7: "91 82 73 64 55",
+        8: "method pistol",
+        10: "north",
+        12: "oak",
+    }
     wrong |= {2: "apple pear", 3: "apple pear", 13: "a thing", 14: "apple", 15: "yes"}
     right, other = Conversation().go_to(), Conversation().go_to(instead=wrong)
     assert [r.reply.text for _, r in right.log] == [r.reply.text for _, r in other.log]
@@ -69,6 +75,35 @@ def test_two_words_a_turn_score_the_same_as_one_breath(item, words):
     slow = Conversation().go_to(instead={item: in_pairs(words.split())}).score(item)
     assert slow.value == fast.value
     assert fast.value > 0
+
+
+@pytest.mark.parametrize(
+    ("item", "turns", "points"),
+    [
+        (7, ["93", "85", "no", "86", "79", "72", "65"], 5),
+        (7, ["93", "85", "wait", "86 79 72 65"], 5),
+        (10, ["well, it's", "east"], 1),
+        (12, ["oh, that's a", "um", "cactus"], 1),
+    ],
+)
+def test_a_pause_in_mid_answer_costs_nothing(item, turns, points):
+    assert Conversation().go_to(instead={item: turns}).score(item).value == points
+
+
+@pytest.mark.parametrize(("seconds", "points"), [(30, 2), (300, None)])
+def test_a_count_is_taken_up_again_only_after_a_short_break(seconds, points):
+    talk = Conversation().go_to(4)
+    talk.say("20 19 18 17 16 15 14 13 12 11")
+    talk.send(Event.dropped)
+    if talk.send(Event.opened, after=seconds).item == 4:
+        talk.say("10 9 8 7 6 5 4 3 2 1")
+    assert talk.score(4).value == points
+
+
+def test_not_sure_gets_one_request_to_guess():
+    talk = Conversation().go_to(15)
+    assert "guess" in talk.say("not sure").text
+    assert talk.say("not sure").part == 2
 
 
 def test_digits_may_come_in_pieces():
@@ -128,9 +163,10 @@ def test_the_scorer_knows_each_way_of_not_knowing(words):
     assert [talk.score(item).status for item in (11, 12)] == [Status.DONT_KNOW] * 2
 
 
-def test_skipping_leaves_one_part_and_skipping_twice_leaves_the_item():
+def test_skipping_leaves_one_part_and_three_in_a_row_leave_the_item():
     talk = Conversation().go_to(15)
     assert (talk.say("skip").item, talk.reply.part) == (15, 2)
+    assert talk.say("yes", "skip", "skip").item == 15
     assert talk.say("skip").item == 16
 
 
