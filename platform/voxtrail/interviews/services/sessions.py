@@ -77,8 +77,9 @@ def open_session(
     if not state.begun:
         session.started_at = at
 
-    state.locale = locale or state.locale
+    state.slow = participant.pace == Participant.Pace.SLOW
     if locale:
+        state.locale = locale
         state.note("locale", locale)
     if screen:
         state.note("screen", True)
@@ -138,7 +139,6 @@ def _new_session(participant: Participant, at: datetime, *, practice: bool) -> S
     state = State(
         form=form or None,
         practice=practice,
-        slow=participant.pace == Participant.Pace.SLOW,
         emergency_number=study.emergency_number,
         crisis_line=study.crisis_line,
     )

@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 
 from voxtrail.interviews.models import Answer, Session, Turn
 from voxtrail.interviews.services import safety
@@ -44,10 +46,12 @@ def take_turn(
     event = replace(event, text=event.text.replace("\0", " "))  # PostgreSQL cannot store it
     try:
         with transaction.atomic():
-            session = _lock(session_id, device)
+            found = _going_on(session_id, device, closing=event.kind == "abandoned").all()
+            if not found:
+                session = _reachable(device).get(pk=session_id)
+                return _stored(session_id, request_id) or _too_late(session, event)
+            session = Session(pk=session_id, **found[0])
             state = State.model_validate(session.state)
-            if not _may_go_on(session, event):
-                return _stored(session_id, request_id) or _too_late(session, state, event)
             result = step(BatteryVersion.load(session.battery_id), state, event)
             _store(session, state, [(request_id, event, result)])
             return result.reply
@@ -64,7 +68,7 @@ def conduct(*, session: Session, at: datetime, respond: Callable[[Step], Event |
 
     It stores what `take_turn` would, in one transaction.
     """
-    session = _lock(session.pk)
+    session = Session(pk=session.pk, **_going_on(session.pk, None, closing=False).get())
     battery, first = BatteryVersion.load(session.battery_id), session.turns.count()
     start = state = State.model_validate(session.state)
     taken: list[Taken] = []
@@ -77,21 +81,28 @@ def conduct(*, session: Session, at: datetime, respond: Callable[[Step], Event |
     _store(session, start, taken)
 
 
-def _lock(session_id: int, device: Device | None = None) -> Session:
-    sessions = Session.objects.select_for_update(of=["self"]).select_related("participant__consent")
-    if device:
+@lru_cache(maxsize=1024)
+def _going_on(session_id: int, device: Device | None, *, closing: bool) -> QuerySet[Session, Any]:
+    """Locks the session if it may take a turn. Building this query costs more than running it,
+    so it is kept for the next turn. Run only copies of it, which hold no stale rows."""
+    sessions = _reachable(device).filter(pk=session_id, status=Session.Status.OPEN, voided_at=None)
+    if not closing:  # Participant.takes_part
         sessions = sessions.filter(
-            participant__devices__account=device.account,
-            participant__devices__device=device.device,
-            **device.reach,
+            participant__exit_reason="", participant__consent__transcripts=True
         )
-    return sessions.get(pk=session_id)
+    return sessions.select_for_update(of=["self"]).values(
+        "participant_id", "battery_id", "practice", "state"
+    )
 
 
-def _may_go_on(session: Session, event: Event) -> bool:
-    if session.status != Session.Status.OPEN or session.voided_at:
-        return False
-    return session.participant.takes_part or event.kind == "abandoned"
+def _reachable(device: Device | None) -> QuerySet[Session]:
+    if device is None:
+        return Session.objects.all()
+    return Session.objects.filter(
+        participant__devices__account=device.account,
+        participant__devices__device=device.device,
+        **device.reach,
+    )
 
 
 def _stored(session_id: int, request_id: str) -> Reply | None:
@@ -99,9 +110,9 @@ def _stored(session_id: int, request_id: str) -> Reply | None:
     return Reply.model_validate(turn.reply) if turn else None
 
 
-def _too_late(session: Session, state: State, event: Event) -> Reply:
+def _too_late(session: Session, event: Event) -> Reply:
     """Nothing more is collected, but a call for help is still heard."""
-    over = state.model_copy(update={"stage": Stage.OVER})
+    over = State.model_validate(session.state | {"stage": Stage.OVER})
     result = step(BatteryVersion.load(session.battery_id), over, event)
     _report(session, event, result)
     return result.reply
@@ -143,7 +154,7 @@ def _store(session: Session, before: State, taken: list[Taken]) -> None:
         changes |= _closing(state, event.at)
     Session.objects.filter(pk=session.pk).update(**changes)
 
-    _learn_about(session.participant, before, state)
+    _learn_about(session.participant_id, before, state)
     if state.outcome is Outcome.WITHDREW:
         safety.withdraw(participant=session.participant, at=event.at, session=session)
     elif state.outcome and not session.practice:
@@ -174,17 +185,19 @@ def _closing(state: State, at: datetime) -> dict[str, Any]:
     return changes
 
 
-def _learn_about(participant: Participant, before: State, state: State) -> None:
+def _learn_about(participant_id: int, before: State, state: State) -> None:
     """Keep the person's pace and hearing for their next session."""
-    changes = {}
+
+    def change(only_if: dict[str, str], **fields: str) -> None:
+        Participant.objects.filter(pk=participant_id, **only_if).update(**fields)
+
     if state.slow != before.slow:
-        changes["pace"] = Participant.Pace.SLOW if state.slow else Participant.Pace.MEASURED
-    if state.conditions != before.conditions:
-        aids, check = (state.conditions.get(key) for key in ("hearing_aids", "hearing_check"))
-        unknown = participant.hearing == Participant.Hearing.UNKNOWN
-        if aids not in (None, "none") and participant.hearing != Participant.Hearing.AIDED:
-            changes["hearing"] = Participant.Hearing.AIDED
-        elif aids == "none" and check == "passed" and unknown:
-            changes["hearing"] = Participant.Hearing.NORMAL
-    if changes:
-        Participant.objects.filter(pk=participant.pk).update(**changes)
+        change({}, pace=Participant.Pace.SLOW if state.slow else Participant.Pace.MEASURED)
+    aids, check = (state.conditions.get(key) for key in ("hearing_aids", "hearing_check"))
+    if check == before.conditions.get("hearing_check"):
+        return
+    if aids not in (None, "none"):
+        change({}, hearing=Participant.Hearing.AIDED)
+    elif aids == "none" and check == "passed":
+        # What staff have recorded outranks two words said back.
+        change({"hearing": Participant.Hearing.UNKNOWN}, hearing=Participant.Hearing.NORMAL)
