@@ -19,7 +19,6 @@ logger = logging.getLogger(__name__)
 AMAZON_ENDPOINTS = frozenset(
     f"https://api.{region}amazonalexa.com" for region in ("", "eu.", "fe.")
 )
-REMINDERS_SCOPE = "alexa::alerts:reminders:skill:readwrite"
 TIMEOUT_SECONDS = 1.5
 
 

@@ -15,9 +15,6 @@ from voxtrail_analytics.battery.interview.reply import text
 from voxtrail_skills.alexa.amazon import AmazonApi
 from voxtrail_skills.alexa.envelope import Envelope
 
-INVOCATION = "vox trail"
-TO_OPEN = f"Alexa, open {INVOCATION}."
-
 
 class Topic(StrEnum):
     """What the participant's next words will be about."""

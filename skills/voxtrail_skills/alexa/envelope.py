@@ -17,7 +17,8 @@ from ask_sdk_model import (
 )
 from ask_sdk_model.events.skillevents import SkillDisabledRequest
 from ask_sdk_model.interfaces.connections import ConnectionsResponse
-from pydantic import AliasChoices, AliasPath, AwareDatetime, BaseModel, Field
+from pydantic import AliasChoices, AliasPath, AwareDatetime, BaseModel, BeforeValidator, Field
+from pydantic_core import PydanticUseDefault
 
 ANSWER_INTENT = "AnswerIntent"
 ANSWER_SLOT = "answer"
@@ -35,6 +36,15 @@ def at(*paths: str) -> Any:
     return Field(validation_alias=AliasChoices(*(AliasPath(*path.split(".")) for path in paths)))
 
 
+def _null_is_absent(value: Any) -> Any:
+    if value is None:
+        raise PydanticUseDefault
+    return value
+
+
+OPTIONAL = BeforeValidator(_null_is_absent)
+
+
 class Envelope(BaseModel, frozen=True):
     kind: Annotated[str, at("request.type")]
     request_id: Annotated[str, at("request.requestId"), Field(min_length=1, max_length=255)]
@@ -42,24 +52,26 @@ class Envelope(BaseModel, frozen=True):
     skill_id: Annotated[
         str, at("context.System.application.applicationId", "session.application.applicationId")
     ]
-    user_id: Annotated[str, at("context.System.user.userId", "session.user.userId")] = ""
-    device_id: Annotated[str, at("context.System.device.deviceId")] = ""
-    interfaces: Annotated[dict[str, Any], at("context.System.device.supportedInterfaces")] = {}
-    api_endpoint: Annotated[str, at("context.System.apiEndpoint")] = ""
-    api_token: Annotated[str, at("context.System.apiAccessToken"), Field(repr=False)] = ""
-    attributes: Annotated[dict[str, Any] | None, at("session.attributes")] = None
-    locale: Annotated[str, at("request.locale")] = "en-US"
-    intent: Annotated[str, at("request.intent.name")] = ""
+    user_id: Annotated[str, at("context.System.user.userId", "session.user.userId"), OPTIONAL] = ""
+    device_id: Annotated[str, at("context.System.device.deviceId"), OPTIONAL] = ""
+    interfaces: Annotated[
+        dict[str, Any], at("context.System.device.supportedInterfaces"), OPTIONAL
+    ] = {}
+    api_endpoint: Annotated[str, at("context.System.apiEndpoint"), OPTIONAL] = ""
+    api_token: Annotated[str, at("context.System.apiAccessToken"), Field(repr=False), OPTIONAL] = ""
+    attributes: Annotated[dict[str, Any], at("session.attributes"), OPTIONAL] = {}
+    locale: Annotated[str, at("request.locale"), Field(max_length=35), OPTIONAL] = "en-US"
+    intent: Annotated[str, at("request.intent.name"), OPTIONAL] = ""
     text: Annotated[
         str | None,
         at(f"request.intent.slots.{ANSWER_SLOT}.value"),
         Field(repr=False, max_length=5000),
     ] = None
-    end_reason: Annotated[str, at("request.reason")] = ""
-    persistence: Annotated[str, at("request.body.userInformationPersistenceStatus")] = ""
+    end_reason: Annotated[str, at("request.reason"), OPTIONAL] = ""
+    persistence: Annotated[str, at("request.body.userInformationPersistenceStatus"), OPTIONAL] = ""
     # How a request for permission came back.
-    token: Annotated[str | None, at("request.token")] = None
-    permission: Annotated[str, at("request.payload.status")] = ""
+    token: Annotated[str, at("request.token"), OPTIONAL] = ""
+    permission: Annotated[str, at("request.payload.status"), OPTIONAL] = ""
 
     @property
     def has_screen(self) -> bool:
@@ -74,4 +86,4 @@ class Envelope(BaseModel, frozen=True):
             request = PLAIN_REQUESTS[self.kind]()
         else:
             return None
-        return RequestEnvelope(request=request, session=Session(attributes=self.attributes))
+        return RequestEnvelope(request=request, session=Session())

@@ -10,7 +10,8 @@ from voxtrail_analytics.battery.interview import Event, Reply, Then
 from voxtrail_analytics.battery.interview.commands import plain
 from voxtrail_analytics.battery.interview.reply import text
 from voxtrail_skills.alexa import reminders
-from voxtrail_skills.alexa.call import TO_OPEN, Call, Topic
+from voxtrail_skills.alexa.call import Call, Topic
+from voxtrail_skills.alexa.intents import TO_OPEN
 
 PRACTICE = re.compile(
     r"(?:(?:can|could) (?:i|we) |(?:i want|id like) to |lets )?(?:(?:do|start|try) (?:a|the) )?"
@@ -38,7 +39,7 @@ def begin(call: Call, link: DeviceLink, *, practice: bool = False) -> Reply:
             at=call.at,
             practice=practice,
             device_timezone="" if practice else call.amazon.time_zone(),
-            locale=call.envelope.locale[:35],
+            locale=call.envelope.locale,
             screen=call.envelope.has_screen,
         )
     except NotOpen as refusal:

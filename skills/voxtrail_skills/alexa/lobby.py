@@ -9,6 +9,8 @@ from voxtrail_analytics.battery.interview.commands import find_command, plain, y
 from voxtrail_analytics.battery.interview.distress import distress_reply
 from voxtrail_analytics.battery.interview.draft import MAX_MISSES
 from voxtrail_analytics.battery.interview.machine import CONFIRM_WITHDRAWAL, WITHDRAWN
+from voxtrail_analytics.battery.scoring.numbers import join_tens, read_numbers
+from voxtrail_analytics.battery.scoring.tokens import tokenise
 from voxtrail_skills.alexa import interview, reminders
 from voxtrail_skills.alexa.call import Call, Memory, Topic, after
 
@@ -18,6 +20,12 @@ HELP = (
     "It gives no results or medical advice, and can't call for help. "
     "You can say: practice, or stop."
 )
+AROUND_A_NAME = frozenset(["no", "yes", "its", "it", "this", "is", "im", "i", "am", "me"]) | {
+    "here",
+    "speaking",
+    "hello",
+    "hi",
+}
 GOODBYE = "All right. Goodbye."
 
 
@@ -87,7 +95,7 @@ def _missed(call: Call) -> Reply:
 
 
 def _hear_code(call: Call, words: str) -> Reply:
-    memory, digits = call.memory, spoken_digits(words)
+    memory, digits = call.memory, _digits(words)
     if not digits:
         return call.tell(GOODBYE) if yes_or_no(words) is False else _missed(call)
     # A pause ends the turn, so the code may come in pieces, or be started afresh.
@@ -100,7 +108,6 @@ def _hear_code(call: Call, words: str) -> Reply:
         return call.tell("That's too many tries for now. Please try again in an hour. Goodbye.")
     if link is None:
         return _ask(call, "That code didn't work. Each one works once, for a week.")
-    call.__dict__.pop("links", None)
     memory.just_linked = True
     return _is_it(call, link, "Thank you. This Echo is now linked.")
 
@@ -136,22 +143,7 @@ def _hear_who(call: Call, words: str) -> Reply:
 
 def _only_a_name(said: str, name: str) -> bool:
     around = said.replace(f" {plain(name)} ", " ").split()
-    return set(around) <= {
-        "no",
-        "yes",
-        "its",
-        "it",
-        "this",
-        "is",
-        "im",
-        "i",
-        "am",
-        "me",
-        "here",
-        "speaking",
-        "hello",
-        "hi",
-    }
+    return AROUND_A_NAME.issuperset(around)
 
 
 def _proceed(call: Call) -> Reply:
@@ -223,5 +215,5 @@ def _name(call: Call, link: DeviceLink) -> str:
     return f"participant {link.participant.code}"
 
 
-def spoken_digits(words: str) -> str:
-    return "".join(filter(str.isdigit, words))
+def _digits(words: str) -> str:
+    return "".join(number.digits for number in join_tens(read_numbers(tokenise(words))))

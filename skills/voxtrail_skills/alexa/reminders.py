@@ -9,8 +9,9 @@ from voxtrail.interviews.services.linking import keep_reminder
 from voxtrail.interviews.services.sessions import next_visit
 from voxtrail.studies.models import Participant, Visit
 from voxtrail_analytics.battery.interview import Reply
-from voxtrail_skills.alexa.amazon import REMINDERS_SCOPE, NotPermitted
-from voxtrail_skills.alexa.call import TO_OPEN, Call, Topic
+from voxtrail_skills.alexa.amazon import NotPermitted
+from voxtrail_skills.alexa.call import Call, Topic
+from voxtrail_skills.alexa.intents import REMINDERS_SCOPE, TO_OPEN
 
 TIME_OF_DAY = time(10)
 # Anyone in the room may hear it, so it names no study and no condition.

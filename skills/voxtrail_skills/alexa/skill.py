@@ -10,29 +10,15 @@ from ask_sdk_core.utils import is_request_type
 from ask_sdk_model import Response
 
 from voxtrail.interviews.services.linking import forget_account
-from voxtrail_analytics.battery.interview import Command, Event, Reply
+from voxtrail_analytics.battery.interview import Event, Reply
 from voxtrail_analytics.battery.interview.reply import text
 from voxtrail_skills.alexa import interview, lobby, reminders
-from voxtrail_skills.alexa.call import TO_OPEN, Call, Topic
+from voxtrail_skills.alexa.call import Call, Topic
+from voxtrail_skills.alexa.intents import INTENTS, TO_OPEN
 from voxtrail_skills.alexa.responses import respond
 
 logger = logging.getLogger(__name__)
 
-# Alexa may take any of these out of the free text, so each is turned back into its words.
-INTENT_WORDS: dict[str, str] = {
-    "AMAZON.StopIntent": Command.STOP,
-    "AMAZON.CancelIntent": Command.STOP,
-    "AMAZON.NavigateHomeIntent": Command.STOP,
-    "AMAZON.PauseIntent": Command.PAUSE,
-    "AMAZON.ResumeIntent": "carry on",
-    "AMAZON.HelpIntent": Command.HELP,
-    "AMAZON.RepeatIntent": Command.REPEAT,
-    "AMAZON.NextIntent": Command.NEXT,
-    "AMAZON.YesIntent": Command.YES,
-    "AMAZON.NoIntent": Command.NO,
-    "PracticeIntent": "practice",
-    "WithdrawIntent": Command.WITHDRAW,
-}
 TROUBLE = f"Sorry, something went wrong at my end. In a minute, please say: {TO_OPEN}"
 
 builder = SkillBuilder()
@@ -43,7 +29,7 @@ def speech(handler_input: HandlerInput) -> Response:
     call: Call = handler_input.context
     memory, intent = call.memory, call.envelope.intent
     # Any other intent, such as the fallback, brings no words: it is speech that was not caught.
-    words = call.envelope.text or INTENT_WORDS.get(intent, "")
+    words = call.envelope.text or (INTENTS[intent].words if intent in INTENTS else "")
     if intent == "AMAZON.CancelIntent" and memory.no_expected:
         # Alexa is known to take a plain "no" for this. Ask again; a second one is a cancel.
         words = ""

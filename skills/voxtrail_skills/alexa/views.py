@@ -43,7 +43,7 @@ def alexa_urls(verifier: Verifier, api_endpoints: Collection[str] = ()) -> list[
         device = Device.named(envelope.user_id, envelope.device_id, real=real)
         call = Call(envelope, device, AmazonApi(envelope, api_endpoints), timezone.now())
         with suppress(ValidationError):  # attributes that are not ours start a fresh conversation
-            call.memory = Memory.model_validate(envelope.attributes or {})
+            call.memory = Memory.model_validate(envelope.attributes)
         return JsonResponse(skill.serializer.serialize(skill.invoke(routable, call)))
 
     return [

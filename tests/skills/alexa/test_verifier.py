@@ -1,8 +1,6 @@
 import json
-import threading
 from base64 import b64encode
 from datetime import UTC, datetime, timedelta
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 import time_machine
@@ -11,6 +9,7 @@ from cryptography.hazmat.primitives.hashes import SHA1
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.support.loopback import serving
 from voxtrail_skills.alexa import verifier as verification
 from voxtrail_skills.alexa.local import SKILL_ID, Echo, LocalAuthority
 from voxtrail_skills.alexa.verifier import Rejected, Verifier, chain_url, download_chain
@@ -161,24 +160,16 @@ def test_oversized_bodies_are_rejected(content):
 
 
 def test_the_download_is_bounded_and_follows_no_redirect():
-    class Bucket(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(302 if self.path == "/moved" else 200)
-            self.send_header("Location", "/chain")
-            self.end_headers()
-            self.wfile.write(b"x" * 70_000 if self.path == "/large" else AUTHORITY.chain())
-
-        def log_message(self, *args):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Bucket) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        base = f"http://127.0.0.1:{server.server_port}"
-        assert download_chain(f"{base}/chain") == AUTHORITY.chain()
+    replies = {
+        "/chain": (200, AUTHORITY.chain()),
+        "/moved": (302, b"", ("Location", "/chain")),
+        "/large": (200, b"x" * 70_000),
+    }
+    with serving(lambda request, body: replies[request.path]) as bucket:
+        assert download_chain(f"{bucket}/chain") == AUTHORITY.chain()
         for path, reason in [("moved", "302"), ("large", "too large")]:
             with pytest.raises(OSError, match=reason):
-                download_chain(f"{base}/{path}")
-        server.shutdown()
+                download_chain(f"{bucket}/{path}")
 
 
 def test_processes_share_an_authority_through_its_file(tmp_path):
