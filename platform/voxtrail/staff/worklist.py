@@ -160,7 +160,7 @@ def _unlabelled(study: Study) -> QuerySet[Session]:
     """Listed while an assessment could still count, and as long again for the paperwork."""
     window = study.label_window_days
     labels = Label.objects.alias(gap=DaysAfter("assessed_on", OuterRef("started_at"))).filter(
-        participant=OuterRef("participant"), gap__range=(-window, window)
+        participant=OuterRef("participant"), gap__gte=-window, gap__lte=window
     )
     recent = Session.objects.counted().filter(
         participant__study=study,

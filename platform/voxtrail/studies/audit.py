@@ -34,7 +34,7 @@ def _event(
     return AuditEvent(
         actor=by.email if isinstance(by, User) else "command line" if by else "system",
         action=action,
-        study_id=participant.study_id if participant else subject and subject.pk,
+        study_id=participant.study_id if participant else getattr(subject, "pk", None),
         participant_id=participant.pk if participant else None,
         detail=detail,
     )

@@ -61,7 +61,7 @@ def studies(actor: Actor, permission: Permission = Permission.VIEW_STUDY) -> Que
 def fetch(actor: Actor, permission: Permission, rows: QuerySet[M], **lookup: Any) -> M:
     """The one row that matches, if the actor has this permission in its study."""
     try:
-        row = rows.annotate(gated_study_id=F(rows.model.STUDY_ID)).get(**lookup)
+        row: Any = rows.annotate(gated_study_id=F(rows.model.STUDY_ID)).get(**lookup)
     except (rows.model.DoesNotExist, ValueError, TypeError):
         # The last two come from an id that is no id at all, as a callback may be sent.
         raise Http404 from None

@@ -201,6 +201,29 @@ def test_pages_take_the_same_queries_however_much_they_show(site):
     assert queries() == before
 
 
+def test_saving_the_edit_form_untouched_changes_nothing(site):
+    client, page = signed_in(site.staff), url("edit-participant", site.person.pk)
+    shown = {field.name: field.value() for field in client.get(page).context["form"]}
+    sent = {name: "" if value is None else value for name, value in shown.items()}
+    assert client.post(page, sent).status_code == 302
+    assert not AuditEvent.objects.filter(action="participant.changed").exists()
+
+    enrol, newcomer = url("enrol", site.study.code), sent | {"code": "007", "housemate": NAME}
+    assert "has this code" in client.post(enrol, sent).text
+    client.post(enrol, newcomer | {"first_due": days_ago(-30)})
+    (housemate,) = site.study.participants.get(code=NAME).housemates()
+    assert (housemate.code, housemate.variables) == ("007", {"arm": NAME})
+    assert housemate.visits.first().due_on == days_ago(-30)
+
+
+def test_the_settings_form_replans_the_visits(site):
+    client, page = signed_in(site.staff), url("edit-settings", site.study.code)
+    sent = {field.name: field.value() for field in client.get(page).context["form"]}
+    client.post(page, sent | {"visit_count": 9, "skill_url": ""})
+    assert site.person.visits.count() == 9
+    assert {*AuditEvent.objects.get(action="study.changed").detail} == {"visit_count", "skill_url"}
+
+
 def test_a_form_goes_back_only_to_this_site(site):
     client, note = signed_in(site.staff), {"kind": "contact", "on": days_ago(0), "text": "Rang"}
     page = url("add-note", site.person.pk)

@@ -45,6 +45,7 @@ def about(participant: Participant) -> dict[str, Any]:
         "section": "Participants",
         "back": reverse("staff:participant", args=[participant.pk]),
         "back_label": participant.code,
+        "whose": participant,
     }
 
 
@@ -109,9 +110,9 @@ def attempt(
     return redirect(back)
 
 
-def return_to(request: HttpRequest) -> dict[str, str]:
+def return_to(request: HttpRequest) -> dict[str, Any]:
     """Someone who is working down the worklist goes back to their place in it."""
     place = request.GET.get("next", "")
     if place.startswith("/") and url_has_allowed_host_and_scheme(place, allowed_hosts=None):
-        return {"back": place}
+        return {"back": place, "back_label": "Worklist"}
     return {}

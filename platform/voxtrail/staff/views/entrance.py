@@ -1,5 +1,7 @@
 """The two ways to get an account: the set-up link and an invitation."""
 
+from typing import Any
+
 from django import forms
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login
@@ -38,7 +40,7 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
     found = members.find_invitation(secret)
     if found is None:
         return render(request, "staff/invitation_gone.html", status=404)
-    page = {"template": "staff/entrance.html", "title": f"Join {found.study}"}
+    page: dict[str, Any] = {"template": "staff/entrance.html", "title": f"Join {found.study}"}
     user = request.user
     if isinstance(user, User) and user.email != found.email:
         return render(request, "staff/invitation_other.html", status=403)

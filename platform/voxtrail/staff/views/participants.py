@@ -110,7 +110,7 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
         partial(ParticipantForm, study=person.study, enrolled=True),
         act,
         initial=model_to_dict(person) | model_to_dict(person.identity) | housemate,
-        title=f"Edit {person.code}",
+        title="Edit details",
         done="The details have been saved.",
         **about(person),
     )
@@ -136,7 +136,9 @@ def participant(request: HttpRequest, pk: int) -> HttpResponse:
         "urgent": person.alerts.filter(kind__in=MAILED, status__in=Alert.LIVE),
         "labels": person.labels.reverse(),
         "notes": person.notes.select_related("author").reverse(),
-        "earlier_consents": person.consents.exclude(pk=person.consent_id).order_by("-signed_on"),
+        "earlier_consents": person.consents.exclude(pk=person.consent_id or 0).order_by(
+            "-signed_on"
+        ),
         "devices": person.devices.all(),
         "link_code": LinkCode.objects.filter(
             participant=person, expires_at__gt=timezone.now()

@@ -12,6 +12,7 @@ from voxtrail.staff.forms.participants import (
     LabelForm,
     NoteForm,
 )
+from voxtrail.staff.templatetags.frame import day
 from voxtrail.staff.views.common import about, form_page, get_part, get_participant, return_to
 from voxtrail.studies.models import Label, Note
 from voxtrail.studies.roles import Permission
@@ -76,7 +77,7 @@ def remove_label(request: HttpRequest, pk: int) -> HttpResponse:
         request,
         ReasonForm,
         lambda form: labels.remove_label(by=request.user, label=label, **form.cleaned_data),
-        title=f"Remove the label of {label.assessed_on}",
+        title=f"Remove the label of {day(label.assessed_on)}",
         submit="Remove it",
         danger=True,
         done="The label has been removed.",

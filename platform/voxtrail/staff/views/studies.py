@@ -62,6 +62,7 @@ def overview(request: HttpRequest, code: str) -> HttpResponse:
         "may": may(request, study),
         "steps": [] if all(step.done for step in steps) else steps,
         "people": [(label, people.get(reason, 0)) for reason, label in statuses],
+        "anyone": bool(people),
         "adherence": adherence(study),
     }
     return render(request, "staff/overview.html", context)

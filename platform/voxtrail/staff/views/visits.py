@@ -10,6 +10,7 @@ from voxtrail.interviews.services import curation
 from voxtrail.staff.forms.base import ReasonForm
 from voxtrail.staff.forms.participants import ReassignForm, RescheduleForm
 from voxtrail.staff.services import reminders
+from voxtrail.staff.templatetags.frame import day, local_day
 from voxtrail.staff.views.common import about, attempt, form_page, get_part, return_to
 from voxtrail.studies.models import Visit
 from voxtrail.studies.roles import Permission
@@ -26,7 +27,7 @@ def reschedule(request: HttpRequest, pk: int) -> HttpResponse:
         lambda form: reschedule_visit(by=request.user, visit=visit, **form.cleaned_data),
         initial={"due_on": max(visit.due_on, visit.participant.today())},
         title=f"Reschedule visit {visit.number}",
-        lead=f"It is due on {visit.due_on}. Its window moves with it.",
+        lead=f"It is due on {day(visit.due_on)}. Its window moves with it.",
         submit="Reschedule",
         done="The visit has been rescheduled.",
         **about(visit.participant) | return_to(request),
@@ -66,7 +67,7 @@ def void(request: HttpRequest, pk: int) -> HttpResponse:
         request,
         ReasonForm,
         lambda form: curation.void_session(by=request.user, session=session, **form.cleaned_data),
-        title=f"Void the session of {session.participant.local_date(session.started_at)}",
+        title=f"Void the session of {local_day(session.started_at, session.participant)}",
         lead="It leaves the participant's history, and their results are worked out again "
         "without it. The answers are kept, and the session can be restored.",
         submit="Void it",
@@ -84,7 +85,7 @@ def restore(request: HttpRequest, pk: int) -> HttpResponse:
         lambda form: curation.restore_session(
             by=request.user, session=session, **form.cleaned_data
         ),
-        title=f"Restore the session of {session.participant.local_date(session.started_at)}",
+        title=f"Restore the session of {local_day(session.started_at, session.participant)}",
         submit="Restore it",
         done="The session counts again.",
         **about(session.participant),
@@ -99,7 +100,7 @@ def reassign(request: HttpRequest, pk: int) -> HttpResponse:
         lambda form: curation.reassign_session(
             by=request.user, session=session, **form.cleaned_data
         ),
-        title=f"Reassign the session of {session.participant.local_date(session.started_at)}",
+        title=f"Reassign the session of {local_day(session.started_at, session.participant)}",
         lead="For when another participant gave the answers. Both people's results are worked "
         "out again.",
         submit="Reassign it",

@@ -100,8 +100,8 @@ def replan(study: Study, *, respace: bool) -> None:
     visits.filter(number__gt=study.visit_count, closes_on__gte=today, sessions=None).delete()
     held = set(visits.filter(sessions__isnull=False).values_list("pk", flat=True))
     schedules: defaultdict[int, dict[int, Visit]] = defaultdict(dict)
-    for visit in visits:
-        schedules[visit.participant_id][visit.number] = visit
+    for each in visits:
+        schedules[each.participant_id][each.number] = each
 
     added, changed = [], []
     for participant in study.participants.all():
