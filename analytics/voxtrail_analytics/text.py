@@ -4,16 +4,8 @@ import unicodedata
 
 import chardet
 
-_ENCODINGS = [
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "utf-32",
-    "cp1252",
-    "mac-roman",
-]
+# Not Mac Roman: a few accents cannot tell it from the far commoner Windows encoding.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 # CHAT's time bullets and underlining, and DOS's end of file, which would pass for binary data.
 _MARKS = bytes.maketrans(b"\x15\x01\x02\x1a", b"    ")
 

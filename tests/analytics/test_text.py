@@ -18,5 +18,10 @@ def test_an_accent_far_down_a_windows_file_is_found():
     assert decode_text(text.encode("cp1252")).endswith("Müller\n")
 
 
+@pytest.mark.parametrize("name", ["José", "Šimek", "Zoë", "O’Neil"])
+def test_a_lone_accent_in_a_windows_file_is_read_as_windows(name):
+    assert decode_text(f"id;name\n0;{name}\n".encode("cp1252")) == f"id;name\n0;{name}\n"
+
+
 def test_what_is_not_text_gives_none():
     assert (decode_text(bytes(range(256))), decode_text(b"")) == (None, "")

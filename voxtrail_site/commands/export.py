@@ -73,8 +73,8 @@ def command(
     )
     counts = services.write_export(by=OPERATOR, export=export, out=out)
     click.echo(
-        "Wrote {participants:,} participants and {sessions:,} sessions".format(**counts)
-        + f" to {out}."
+        f"Wrote {out}. "
+        + "Participants: {participants:,}. Sessions: {sessions:,}.".format(**counts)
     )
     if export.extras:
         click.echo(f"It is identifiable: it holds {', '.join(export.extras)}.", err=True)

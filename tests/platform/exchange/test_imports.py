@@ -87,6 +87,16 @@ def test_an_old_roster_does_not_undo_a_withdrawal_of_consent(study, roster):
     assert not Participant.objects.get(pk=ada.pk).allows("transcripts")
 
 
+def test_a_later_consent_replaces_the_one_on_record_only_if_it_is_whole(study, tmp_path):
+    followed(study, visits=0, code="A")
+    head, row = "id,consent_date,consent_transcripts,consent_sharing", "A,2025-01-01,yes,no"
+    assert "all four" in bring(study, "participants", put(tmp_path, "r.csv", f"{head}\n{row}"))
+    whole = put(tmp_path, "r.csv", f"{head},consent_audio,consent_training\n{row},yes,yes")
+    assert bring(study, "participants", whole) == counts(change=1)
+    person = study.participants.get()
+    assert (person.allows("audio"), person.allows("sharing")) == (True, False)
+
+
 def test_one_bad_row_stores_nothing(study, tmp_path):
     path = put(tmp_path, "r.csv", f"id,cohort\nA,New\n{'B' * 65},New\n")
     assert "row 3, column 'id'" in bring(study, "participants", path)

@@ -59,10 +59,14 @@ def records_of(study: Study) -> Iterator[tuple[int, Json]]:
     last = ""
     while batch := list(people.filter(export_id__gt=last).prefetch_related("labels")[:BATCH]):
         last = batch[-1].export_id
-        sessions = _sessions(batch)
-        for person in batch:
-            own = [held for held in sessions if held.session.participant_id == person.pk]
-            yield person.pk, _record(person, own, variables)
+        yield from _records(batch, variables)
+
+
+def _records(people: list[Participant], variables: list[Variable]) -> Iterator[tuple[int, Json]]:
+    sessions = _sessions(people)
+    for person in people:
+        own = [held for held in sessions if held.session.participant_id == person.pk]
+        yield person.pk, _record(person, own, variables)
 
 
 def _catch_up(study: Study) -> None:

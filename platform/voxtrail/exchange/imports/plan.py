@@ -9,7 +9,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db.models import Model
 
-from voxtrail.exchange.reading.fields import consent_choices
+from voxtrail.exchange.reading.fields import CONSENT_CHOICES, consent_choices
 from voxtrail.exchange.reading.types import Entry, Reading
 from voxtrail.studies.gate import Actor
 from voxtrail.studies.models import Consent, Participant, Study
@@ -97,6 +97,9 @@ class Plan:
             if any(getattr(held, name) != agreed for name, agreed in choices.items()):
                 self.reading.note("Consent on record stands, unless the file's is dated later.")
             return None
+        if held and len(choices) < len(CONSENT_CHOICES):
+            # Taken for a no, a choice that is merely absent would have recordings deleted.
+            self.refuse(entry, "consent_signed_on", "A later consent must give all four choices.")
         if not held and not any(choices.values()):
             return None  # REDCap's unticked boxes, for someone who has signed nothing yet
         consent = Consent(
@@ -117,5 +120,4 @@ def changed(names: list[str]) -> str:
 
 
 def consent_fields(consent: Consent) -> dict[str, Any]:
-    names = ("version", "signed_on", "transcripts", "audio", "training", "sharing")
-    return {name: getattr(consent, name) for name in names}
+    return {name: getattr(consent, name) for name in ("version", "signed_on", *CONSENT_CHOICES)}
