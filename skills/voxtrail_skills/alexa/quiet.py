@@ -2,7 +2,6 @@
 most, so it has to be a sound file: MPEG-2 layer III, 24 kHz, 48 kbit/s, as Alexa requires."""
 
 from functools import cache
-from typing import cast
 
 RATE = 24_000
 LONGEST_SECONDS = 240
@@ -28,7 +27,7 @@ def _pieces() -> tuple[bytes, bytes]:
     sound = av.AudioFrame.from_ndarray(samples[None], format="fltp", layout="mono")
     sound.sample_rate = RATE
 
-    encoder = cast(av.AudioCodecContext, av.CodecContext.create("libmp3lame", "w"))
+    encoder = av.CodecContext.create("libmp3lame", "w")
     encoder.sample_rate, encoder.layout, encoder.format = RATE, "mono", "fltp"
     encoder.bit_rate, encoder.options = 48_000, {"reservoir": "0"}
     frames = [bytes(packet) for packet in (*encoder.encode(sound), *encoder.encode(None))]

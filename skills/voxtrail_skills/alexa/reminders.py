@@ -29,8 +29,9 @@ def after_session(call: Call, link: DeviceLink, farewell: Reply) -> Reply:
     """Follow a finished visit with the date of the next, and the offer of a reminder."""
     take_back_unwanted(call)
     person = link.participant
-    done = person.sessions.counted().filter(pk=call.memory.session, status=Session.Status.COMPLETE)
-    visit = next_visit(person, call.at) if person.takes_part and done.exists() else None
+    complete = person.sessions.counted().filter(status=Session.Status.COMPLETE)
+    done = call.memory.session in complete.values_list("pk", flat=True)
+    visit = next_visit(person, call.at) if done and person.takes_part else None
     if visit is None:
         return farewell
     wanted = person.remind in (Participant.Remind.PARTICIPANT, Participant.Remind.BOTH)

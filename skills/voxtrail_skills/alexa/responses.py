@@ -25,7 +25,7 @@ LISTEN = ElicitSlotDirective(
 )
 
 # It fills the screen, which also covers the clock and the date.
-SCREEN = {
+SCREEN: dict[str, object] = {
     "type": "APL",
     "version": "1.6",
     "theme": "dark",

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 import av
 import numpy as np
 import pytest
+from cryptography.hazmat.primitives.serialization import Encoding
 from django.db import OperationalError
 from django.urls import reverse
 
@@ -15,8 +16,9 @@ from voxtrail.interviews.models import DeviceLink, Turn
 from voxtrail.interviews.services.linking import Device, issue_link_code, link_device
 from voxtrail.interviews.services.sessions import open_session
 from voxtrail.studies.gate import OPERATOR
-from voxtrail_skills.alexa import interview
-from voxtrail_skills.alexa.local import SKILL_ID
+from voxtrail_skills.alexa import interview, verifier
+from voxtrail_skills.alexa.local import SKILL_ID, Echo
+from voxtrail_skills.alexa.views import alexa_urls
 
 pytestmark = pytest.mark.usefixtures("study")
 
@@ -89,6 +91,23 @@ def test_local_roots_cannot_reach_a_real_study():
     assert real.takes_part
     assert not Turn.objects.exists()
     assert DeviceLink.objects.count() == 1
+
+
+def test_amazons_verifier_reaches_a_real_study(rf, tmp_path, monkeypatch):
+    roots = tmp_path / "roots.pem"
+    roots.write_bytes(AUTHORITY.root.public_bytes(Encoding.PEM))
+    monkeypatch.setattr(verifier.certifi, "where", lambda: roots)
+    monkeypatch.setattr(verifier, "download_chain", lambda url: AUTHORITY.chain())
+    view = alexa_urls(verifier.AmazonVerifier(SKILL_ID))[0].callback
+
+    def to_view(body, headers):
+        return view(rf.post("/alexa/", body, "application/json", headers=headers)).content
+
+    real = factories.participant(factories.study(), identity={"given_name": "Grace"})
+    echo = Echo(to_view, AUTHORITY)
+    assert "Grace" in link(echo, real).text
+    echo.say("yes")
+    assert "happy to go ahead" in echo.say("no").text
 
 
 def test_a_failure_is_owned_up_to_and_logs_no_words(ada, monkeypatch, caplog):

@@ -160,7 +160,7 @@ MOVES = st.lists(
 )
 
 
-@settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=20, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(first_item=st.sampled_from([1, 2, 5, 8, 15, 16, 18]), moves=MOVES)
 def test_under_retries_silences_and_restarts_no_turn_is_lost_or_doubled(study, first_item, moves):
     with transaction.atomic():

@@ -36,6 +36,8 @@ def leave(draft: Draft, why: Ending) -> None:
         if not time_is_up(draft):
             left = round((state.deadline - draft.at).total_seconds())
             state.note(f"item_{item.number}_seconds_left_when_cut_off", left)
+            if not silent:
+                state.ending = why  # even if they are back in time, the minute was not whole
         if time_is_up(draft) or state.silences > 1:
             close_part(draft, why if silent or not begun else Ending.ANSWERED)
     elif begun and silent and item.kind in ENDS_WHEN_THEY_SAY:

@@ -199,11 +199,13 @@ def test_giving_up_early_in_the_minute_gets_one_nudge():
     assert not talk.effects(Alarm)
 
 
-def test_a_minute_that_was_cut_off_is_not_a_low_score():
+@pytest.mark.parametrize("seconds", [25, 120])
+def test_a_minute_that_was_cut_off_is_not_a_low_score(seconds):
     talk = Conversation().go_to(16)
     talk.say("dog cat")
     talk.send(Event.dropped)
-    assert talk.send(Event.opened, after=120).item == 17
+    assert talk.send(Event.opened, after=seconds).item == (16 if seconds < 60 else 17)
+    talk.go_to(17, instead={16: "horse"})
     assert talk.answer(16).ending is Ending.INTERRUPTED
     assert talk.scored().measures["item_16"] is None
 
