@@ -4,6 +4,7 @@ The simulated demo study, with its active model, is grown by copying its people.
 visits, sessions, results, labels, alerts and cohort line, but not its turns or the documents
 inside its scores and results, which only that person's own pages read. Chromium has loaded each
 page before, and the clock runs from the start of navigation to the frame after the last chart.
+Two numbers as arguments replace the sizes.
 """
 
 import os
@@ -23,7 +24,7 @@ from tests.support import needs, servers
 from tests.support.browser import QUIET
 from voxtrail_site import processes
 
-SIZES = (100, 10_000)
+SIZES = [int(size) for size in sys.argv[1:]] or [100, 10_000]
 WARM_UPS, LOADS = 3, 9
 ABOUT_A_SECOND = 1.25
 
@@ -151,11 +152,11 @@ def main() -> None:
                 f"{name} page drawn, {size:,} participants", seconds, ABOUT_A_SECOND, "s"
             )
         small, large = found[name]
-        report.at_most(f"{name} page, time at 10,000 over time at 100", large / small, 1.5, "x")
+        report.at_most(f"{name} page, large study over small", large / small, 1.5, "x")
         few, many = found[f"{name} queries"]
-        report.note(f"{name} page, queries at 100", few)
-        report.at_most(f"{name} page, difference in queries at 10,000", abs(many - few), 0)
-    report.note("Group trajectories at 10,000, in the worker", found["groups"][-1], "s")
+        report.note(f"{name} page, queries", few)
+        report.at_most(f"{name} page, difference in queries", abs(many - few), 0)
+    report.note("Group trajectories of the large study, in the worker", found["groups"][-1], "s")
     report.finish()
 
 

@@ -5,11 +5,11 @@ Dash's own layout is empty, and the only data that it serves comes from the pane
 """
 
 from functools import cache
+from importlib.metadata import version
 from typing import Any
 
 import flask
 from dash import ALL, ClientsideFunction, Dash, Input, html
-from dash.fingerprint import build_fingerprint
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import PermissionDenied
@@ -17,11 +17,12 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.templatetags.static import static
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
-from plotly import __version__ as plotly_version
 from werkzeug.test import EnvironBuilder
 from werkzeug.wrappers import Response
 
-PREFIX = "/dashboard/dash/"
+# With the versions in their address, a browser can keep every bundle and its compiled code.
+ROUTE = f"dash/{version('dash')}-{version('plotly')}/"
+PREFIX = f"/dashboard/{ROUTE}"
 _REQUEST = "voxtrail.request"
 
 
@@ -33,14 +34,11 @@ class EmbeddedDash(Dash):
         return parts["app_entry"] + parts["config"] + scripts
 
 
-# Left to itself, Dash asks for Plotly only once a graph has mounted, at an address that is never
-# cached. This one holds the version, so the browser keeps the file and its compiled code.
-_PLOTLY = build_fingerprint("plotly/package_data/plotly.min.js", plotly_version, 0)
-
 app = EmbeddedDash(
     __name__,
     url_base_pathname=PREFIX,
-    external_scripts=[f"{PREFIX}_dash-component-suites/{_PLOTLY}"],
+    # Left to itself, Dash would ask for Plotly only once a graph had mounted.
+    external_scripts=[f"{PREFIX}_dash-component-suites/plotly/package_data/plotly.min.js"],
     include_assets_files=False,
     include_pages_meta=False,
     suppress_callback_exceptions=True,
@@ -99,7 +97,8 @@ def serve(request: HttpRequest, path: str) -> HttpResponse:
         environ_overrides={_REQUEST: request},
     )
     response = HttpResponse(answer.get_data(), answer.content_type, answer.status_code)
-    response["Cache-Control"] = answer.headers.get("Cache-Control", "no-store")
+    bundle = path.startswith("_dash-component-suites/") and answer.status_code == 200
+    response["Cache-Control"] = "private, max-age=31536000, immutable" if bundle else "no-store"
     return response
 
 

@@ -122,18 +122,16 @@ def _cue(part: Part) -> str:
 
 
 def _runs(words: Iterable[dict[str, Any]]) -> Iterator[Run]:
-    """A word that earned something stands alone. Others join their neighbours of like reason."""
-
-    def kind(word: dict[str, Any]) -> tuple[str, str]:
-        if word["credit"]:
-            return "earned", word["reason"]
-        return ("idle", "") if word["reason"] in _IDLE else ("weighed", word["reason"])
-
-    for (name, reason), run in groupby(words, kind):
-        if name == "earned":
-            yield from (Run(word["text"], float(word["credit"]), reason, name) for word in run)
-        else:
-            yield Run(" ".join(word["text"] for word in run), 0, reason, name)
+    """Neighbours of like reason join, up to the word that carries their credit."""
+    for reason, alike in groupby(words, lambda w: "" if w["reason"] in _IDLE else w["reason"]):
+        waiting = []
+        for word in alike:
+            waiting.append(word["text"])
+            if word["credit"]:
+                yield Run(" ".join(waiting), float(word["credit"]), reason, "earned")
+                waiting = []
+        if waiting:
+            yield Run(" ".join(waiting), 0, reason, "weighed" if reason else "idle")
 
 
 def evidence_in(session_id: int) -> list[Evidence]:

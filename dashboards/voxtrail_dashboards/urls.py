@@ -24,6 +24,8 @@ _participant = [
     path("report.pdf", participant.report, name="report"),
     path("progress/", participant.progress, name="progress"),
 ]
+# Dash's own pages and tools are out of reach.
+_RENDERER_NEEDS = r"^(?P<path>_dash-(?:layout|dependencies|update-component|component-suites/.+))$"
 
 urlpatterns = [
     path("", cohort.home, name="home"),
@@ -36,10 +38,5 @@ urlpatterns = [
     path("models/<int:pk>/", models.version, name="model"),
     path("models/<int:pk>/progress/", models.progress, name="training"),
     path("models/<int:pk>/download/", models.download, name="download"),
-    # Only the routes that the renderer needs. Dash's own pages and tools are out of reach.
-    re_path(
-        r"^dash/(?P<path>_dash-(?:layout|dependencies|update-component|component-suites/.+))$",
-        app.serve,
-        name="dash",
-    ),
+    path(app.ROUTE, include([re_path(_RENDERER_NEEDS, app.serve, name="dash")])),
 ]

@@ -48,6 +48,7 @@ def test_the_life_of_a_model(client, study, researcher, page, live_server):
     shown = client.get(url("model", first.pk))
     assert {"comparison", "roc", "calibration", "confusion"} <= figures(shown).keys()
     assert "Majority class" in shown.text
+    assert "No voice model was trained" in shown.text
     change = callback(client, "evaluation", first.pk, "task=change")
     for reply in (shown, change, client.get(url("models", study.code))):
         assert "secret" not in reply.text.lower()

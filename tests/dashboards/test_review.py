@@ -36,6 +36,8 @@ def test_an_alert_is_acknowledged_commented_on_and_closed(client, study, clinici
 
     assert client.post(address, {"action": "comment", "text": " "}).context["form"].errors
     client.post(address, {"action": "acknowledge", "text": "Will ring."})
+    stale = client.post(address, {"action": "close", "seen": "What it said before a correction"})
+    assert "changed while you had it open" in stale.text
     assert queue(client, study) == ["sudden_drop"]
     client.post(address, {"action": "close", "text": "Referred."})
     alert.refresh_from_db()

@@ -25,14 +25,16 @@ def radar(axes: Sequence[Axis], later: Profile, earlier: Profile | None) -> Figu
     angles = [step * (index + 0.5) for index in range(len(axes))]
     profiles = [profile for profile in (earlier, later) if profile]
     values = [point.value for _, points in profiles for point in points if point.value is not None]
-    centre = max(min(floor(min(values, default=0) - 0.6), -4), _DEEPEST)
+    centre = max(min(floor(min(values, default=0) - 1), -5), _DEEPEST)
     lacking = [
         all(points[index].value is None for _, points in profiles) for index in range(len(axes))
     ]
     absent = [index for index, gone in enumerate(lacking) if gone]
     low, high = HEALTHY_RANGE
     data = [
-        _wedges([180], 360, low, high, "#dff0e8", name="Healthy range (9 in 10)", showlegend=True),
+        _wedges(
+            [180], 360, low, high, theme.HEALTHY, name="Healthy range (9 in 10)", showlegend=True
+        ),
         _wedges([angles[i] for i in absent], step, centre, _RIM, "#f1f3f5", name="Unavailable")
         | {
             "marker": {

@@ -5,6 +5,7 @@ The colours are from Okabe and Ito's set for colour-blind readers, and never car
 
 from collections.abc import Sequence
 from html import escape
+from math import ceil
 from textwrap import wrap
 from typing import Any
 
@@ -15,7 +16,7 @@ Trace = dict[str, Any]
 
 INK, MUTED, FAINT, GRID = "#1b2733", "#566573", "#8793a0", "#e8ecf0"
 BLUE, VERMILION, GREEN, ORANGE, PURPLE = "#0072b2", "#c8500a", "#00805e", "#e69f00", "#a4508b"
-BAND = "#dcecf6"
+BAND, HEALTHY = "#dcecf6", "#dff0e8"
 SERIES = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, INK)
 FONT = 'system-ui, -apple-system, "Segoe UI", Roboto, "Liberation Sans", sans-serif'
 # Orange is worse and blue is better, on every heat map.
@@ -48,7 +49,7 @@ def axis(**settings: Any) -> dict[str, Any]:
 
 def session_axis(sittings: Sequence[Sitting], **settings: Any) -> dict[str, Any]:
     """A place for each session, and as many of their dates as fit."""
-    places = list(range(0, len(sittings), 1 + len(sittings) // 11))
+    places = list(range(0, len(sittings), ceil(len(sittings) / 8)))
     dates = [f"{on.day} {on:%b<br>%Y}" for on in (sittings[place].on for place in places)]
     return axis(
         tickvals=places,

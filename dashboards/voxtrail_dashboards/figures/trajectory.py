@@ -6,6 +6,7 @@ from typing import Any
 from voxtrail.results.selectors import History, Sitting
 from voxtrail_analytics.longitudinal.reliable import COMPOSITE, DOMAINS
 from voxtrail_analytics.longitudinal.reliable.scales import Scale
+from voxtrail_analytics.saliency import HEALTHY_RANGE
 from voxtrail_dashboards import links, series
 from voxtrail_dashboards.figures import theme
 from voxtrail_dashboards.figures.theme import Figure, Trace, axis, label, tip
@@ -24,20 +25,21 @@ EVENT_MARKS = {
     "Treatment": ("cross", theme.PURPLE),
     "Illness": ("square", theme.ORANGE),
 }
-SCALES = [domain.key for domain in DOMAINS]
 _TITLE = 42  # pixels above each row
 _RULER = {"showline": True, "linecolor": theme.FAINT, "ticks": "outside", "tickangle": 0}
 _HEAD = {"size": 13, "color": theme.INK}
 
 
-def trajectory(history: History) -> Figure:
+def trajectory(history: History) -> Figure | None:
     """Rows that share one time axis. A row with nothing to show is left out."""
     runs = series.levels(history.sittings, COMPOSITE.key)
     cutoff = history.participant.study.cutoff
     rows: list[tuple[str, int, list[Trace], dict[str, Any]]] = []
     if runs:
         title = _title("Composite score", "in standard deviations of stable people")
-        rows.append((title, 200, _levels(runs, COMPOSITE, 9), {"range": series.height(runs)}))
+        rows.append(
+            (title, 200, _levels(runs, COMPOSITE, 9), {"range": series.height(runs), "nticks": 7})
+        )
     if estimated := [sitting for sitting in history.sittings if sitting.estimate]:
         title = _title("MCI probability", "\u2501 history, 90% interval   \u25c7 one session")
         scale = {"range": [-0.07, 1.07], "tickformat": ".0%", "dtick": 0.5}
@@ -46,8 +48,11 @@ def trajectory(history: History) -> Figure:
         title = _title("MoCA total", f"dotted: the cutoff of {cutoff}")
         scale = {"range": [min(*totals, cutoff) - 2, 32.5], "tickvals": sorted({0, 10, 20, cutoff})}
         rows.append((title, 80, _totals(history), scale))
-    if len(rows) < 3 and rows:
-        rows[0] = (rows[0][0], 420 - 130 * (len(rows) - 1), *rows[0][2:])
+    if not rows:
+        return None
+    title, pixels, traces, scale = rows[0]
+    spare = (390 if len(history.sittings) > 1 else 280) - sum(row[1] for row in rows)
+    rows[0] = (title, pixels + max(spare, 0), traces, scale)
     happened = series.events(history)
     strip = 30 if happened else 4
 
@@ -62,8 +67,8 @@ def trajectory(history: History) -> Figure:
     legend = 30 if happened else 0
     return theme.figure(
         _events(happened) + data,
-        total + 28 + legend,
-        margin={"l": 44, "r": 16, "t": 0, "b": 28 + legend},
+        total + 38 + legend,
+        margin={"l": 44, "r": 16, "t": 0, "b": 38 + legend},
         xaxis=_time_axis(history, nticks=8, anchor="free", position=0, **_RULER),
         yaxis=axis(domain=[0, strip / total], range=[-1, 1], visible=False),
         annotations=titles,
@@ -103,13 +108,43 @@ def domains(history: History, height: int) -> Figure:
     )
 
 
+def profile(sitting: Sitting, height: int) -> Figure:
+    """A first session has no change to show, so its domains stand against the healthy range."""
+    scores = [sitting.assessment.domains[domain.key] for domain in DOMAINS]
+    reach = max(3, *(abs(score) + 0.8 for score in scores if score is not None))
+    low, high = HEALTHY_RANGE
+    trace = {
+        "x": [score or 0 for score in scores],
+        "y": [domain.title for domain in DOMAINS],
+        "mode": "markers+text",
+        "text": ["missing" if score is None else signed(score) for score in scores],
+        "textposition": "top center",
+        "marker": {
+            "size": [0 if score is None else 12 for score in scores],
+            "color": [theme.VERMILION if (score or 0) < low else theme.BLUE for score in scores],
+            "opacity": 1,
+        },
+        "hoverinfo": "none",
+        "customdata": [links.answers(sitting.id, domain.items) for domain in DOMAINS],
+    }
+    healthy = {"type": "rect", "x0": low, "x1": high, "yref": "paper", "y0": 0, "y1": 1}
+    return theme.figure(
+        [trace],
+        height,
+        margin={"l": 104, "r": 8, "t": 4, "b": 28},
+        xaxis=axis(range=[-reach, reach], showgrid=False),
+        yaxis=axis(range=[len(DOMAINS) - 0.5, -0.7], tickfont=_HEAD, ticklabelstandoff=6),
+        shapes=[healthy | {"layer": "below", "fillcolor": theme.HEALTHY, "line": {"width": 0}}],
+    )
+
+
 def _title(name: str, note: str) -> str:
     return f'<b>{name}</b>   <span style="font-size:12px;color:{theme.MUTED}">{note}</span>'
 
 
 def _time_axis(history: History, **settings: Any) -> dict[str, Any]:
     first, last = series.span(history)
-    dates = "%b %Y" if (last - first).days > 240 else "%-d %b %Y"
+    dates = "%b %Y" if (last - first).days > 240 else "%-d %b<br>%Y"
     return axis(type="date", range=[first, last], showgrid=False, tickformat=dates, **settings)
 
 

@@ -1,6 +1,6 @@
 """A model's evaluation, beside the baselines. It holds nothing about any one person."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dash import html
 from django.http import HttpRequest, QueryDict
@@ -19,8 +19,28 @@ if TYPE_CHECKING:
 _COMPARED = ("balanced_accuracy", "macro_f1", "auc", "recall_below", "recall_above")
 
 
+class Trial(NamedTuple):
+    title: str
+    evaluation: dict[str, Any]
+    activation: dict[str, Any]
+
+
+def trials(version: ModelVersion) -> dict[str, Trial]:
+    """Each test that a version has had, the one that says most about this study first."""
+    found = {}
+    if version.local:
+        found["local"] = Trial("On this study's labels", **version.local)
+    title = "In the study that trained it" if version.external else "Main model"
+    found["main"] = Trial(title, version.evaluation, version.activation)
+    if (voice := getattr(version, "voice", None)) and voice.evaluation:
+        found["voice"] = Trial("Voice model (OVBM)", voice.evaluation, voice.activation)
+    return {key: trial for key, trial in found.items() if trial.evaluation}
+
+
 def open_version(request: HttpRequest, pk: object) -> ModelVersion:
-    rows = ModelVersion.objects.select_related("study").defer("artifact")
+    rows = ModelVersion.objects.select_related("study", "voice").defer(
+        "artifact", "voice__artifact"
+    )
     return gate.fetch(request.user, Permission.MANAGE_MODELS, rows, pk=pk)
 
 
@@ -29,13 +49,13 @@ def draw(request: HttpRequest, version: ModelVersion, query: QueryDict) -> Child
     from voxtrail_analytics.longitudinal import figures
     from voxtrail_analytics.longitudinal.results import FIGURES, Evaluation, Task
 
-    if version.status != ModelVersion.Status.READY:
+    if not (held := trials(version)):
         return []
-    local = version.local if query.get("labels") != "theirs" else None
-    evaluation = Evaluation.model_validate(local["evaluation"] if local else version.evaluation)
+    trial = held.get(query.get("trial", "")) or next(iter(held.values()))
+    evaluation = Evaluation.model_validate(trial.evaluation)
     task: Task = "change" if query.get("task") == "change" else "state"
     if not (results := evaluation.of(task)):
-        why = "Too few people had two labelled sessions to learn change from."
+        why = "Either too few people had two labelled sessions, or this model judges state only."
         return [html.Div(parts.empty("No figures for change", why), className="card")]
     names = [name for name in _COMPARED if any(name in result.figures for result in results)]
     heads = ["Method", *(f"#{FIGURES[name]}" for name in names)]

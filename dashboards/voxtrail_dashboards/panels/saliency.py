@@ -58,6 +58,7 @@ def draw(request: HttpRequest, history: History, query: QueryDict) -> Children:
                 [_axes(axes, later, earlier), html.P(_KEYS[kind], className="fine")],
                 className="card",
             ),
+            kind="map",
         ),
         parts.columns(
             parts.card(
@@ -90,7 +91,7 @@ def _axes(
                 cells = []
             name = _axis(axis, point, span=1 + len(shown) - len(cells))
             rows.append(html.Tr([name, *cells], className=point.provenance))
-    heads = ["Axis", *(f"#{wording.day(sitting.on)}" for sitting, _ in shown)]
+    heads = ["Axis", *(f"#{s.on.day}\N{NO-BREAK SPACE}{s.on:%b %Y}" for s, _ in shown)]
     return parts.table("Axes", heads, rows, "axes")
 
 

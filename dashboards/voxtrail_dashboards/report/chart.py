@@ -14,7 +14,7 @@ from voxtrail_dashboards.figures import theme
 from voxtrail_dashboards.report.style import BOLD, INK, LINE, MUTED, REGULAR, TONES, WIDTH
 from voxtrail_dashboards.wording import day, signed
 
-_LEFT, _TITLE, _AXIS = 28, 18, 26
+_LEFT, _TITLE, _AXIS = 28, 22, 26
 
 
 class Chart:

@@ -34,7 +34,13 @@ def participant_report(history: History, name: str, facts: str, *, current: bool
     if not current:
         story.append(text("Some results were not yet computed when this was made.", font=BOLD))
     if verdict := verdict_on(history):
-        story += [*_verdict(verdict), Spacer(0, 4), Chart(history).drawing, _key(history)]
+        story += [
+            *_verdict(verdict),
+            Spacer(0, 4),
+            Chart(history).drawing,
+            Spacer(0, 4),
+            _key(history),
+        ]
         story += [*_domains(verdict.sitting), *_sessions(history)]
     else:
         story.append(text("No session has been scored yet.", 13, BOLD))

@@ -22,6 +22,9 @@ from voxtrail_analytics.errors import InputError
 from voxtrail_dashboards.app import mount
 from voxtrail_dashboards.panels.base import Children
 
+# Nothing from other hosts. Plotly writes its own styles, and sparklines are data.
+POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:"
+
 
 def page(
     request: HttpRequest, name: str, context: dict[str, Any], layout: Children | None = None
@@ -31,6 +34,7 @@ def page(
         get_token(request)  # sets the cookie that a callback sends back
         context |= {"dash": mount(), "layout": json.loads(to_json_plotly(layout))}
     response = render(request, f"dashboard/{name}.html", {"section": "Dashboard"} | context)
+    response["Content-Security-Policy"] = POLICY
     add_never_cache_headers(response)
     return response
 

@@ -46,17 +46,7 @@ def overview(request: HttpRequest, code: str) -> HttpResponse:
 def version(request: HttpRequest, pk: int) -> HttpResponse:
     panel = evaluation.PANEL
     found = panel.open(request, pk)
-    tests = [
-        ("Activation test" + ", in the study that trained it" * found.external, found.activation)
-    ]
-    if found.local:
-        tests.append(("The same test, on this study's labels", found.local["activation"]))
-    context = {
-        "version": found,
-        "state": _state(found),
-        "tests": tests,
-        "card": dict(found.card).items(),
-    }
+    context = {"version": found, "state": _state(found), "trials": evaluation.trials(found)}
     drawn = panel.draw(request, found, request.GET)
     return _page(request, "model", found.study, context, drawn and panel.layout(pk, drawn))
 

@@ -3,6 +3,7 @@
 from typing import cast
 
 from django.contrib import messages
+from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
 from django.db import transaction
 from django.db.models import Count
@@ -87,6 +88,8 @@ def alert(request: HttpRequest, pk: int) -> HttpResponse:
 def _act(request: HttpRequest, found: Alert, text: str) -> HttpResponse:
     by, action = cast(User, request.user), request.POST.get("action")
     if action == "close":
+        if request.POST.get("seen", found.message).split() != found.message.split():
+            raise ValidationError("This alert changed while you had it open. Please read it again.")
         review.close(by=by, alert=found, text=text)
         messages.success(request, f"Closed: {found}, for {found.participant}.")
         return redirect("dashboard:review", found.participant.study.code)
