@@ -20,8 +20,11 @@ def command(port: int, serve: bool) -> None:
 
     from voxtrail_site.demo.logins import logins
     from voxtrail_site.demo.study import demo_study
+    from voxtrail_site.demo.voices import voice_in_background
 
-    passwords = logins(demo_study())
+    study = demo_study()
+    voice_in_background(study)
+    passwords = logins(study)
 
     def announce() -> None:
         click.echo(f"\nA simulated study, kept in {settings.HOME}. No person in it is real.\n")
