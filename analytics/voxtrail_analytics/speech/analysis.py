@@ -7,6 +7,7 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict
 
+from voxtrail_analytics.errors import InputError
 from voxtrail_analytics.speech.audio import Samples
 
 
@@ -26,6 +27,16 @@ class FeatureSet(StrEnum):
     COMPARE = "compare"
     SPEECH_EMBEDDING = "speech_embedding"
     TEXT_EMBEDDING = "text_embedding"
+
+    @classmethod
+    def parse(cls, text: str) -> list[Self]:
+        """From "all", "none", or names with commas between."""
+        names = text.lower().replace(",", " ").split()
+        if unknown := set(names) - {*cls, "all", "none"}:
+            raise InputError(
+                f"There is no feature set {min(unknown)}. Choose from {', '.join(cls)}."
+            )
+        return [name for name in cls if name in names or "all" in names]
 
 
 class Problem(StrEnum):

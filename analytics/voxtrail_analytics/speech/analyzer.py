@@ -31,7 +31,8 @@ from voxtrail_analytics.speech.settings import SpeechSettings
 
 T = TypeVar("T")
 
-WINDOW = 20 * RATE  # the most speech that a model hears at once
+WINDOW = 10 * RATE  # the most speech that Whisper hears at once
+EMBEDDING_WINDOW = 10 * RATE
 _DECODING = 240 * RATE  # the most that all threads decode at once, which bounds the memory
 _CHUNK_FRAMES = 100
 _PEAKS = 200
@@ -117,7 +118,7 @@ class Analyzer:
         if FeatureSet.SPEECH_EMBEDDING in wanted:
             answer.pooled = [
                 self._submit(_embed, self._speech_embedder, answer.speech, window)
-                for window in answer.windows
+                for window in answer.speech.windows(EMBEDDING_WINDOW)
             ]
         for name in _SMILE:
             if name in wanted and self.settings.opensmile:

@@ -13,7 +13,7 @@ from transformers import AutoConfig, AutoFeatureExtractor, AutoModel, AutoTokeni
 from voxtrail_analytics.errors import InputError
 from voxtrail_analytics.speech import hub
 from voxtrail_analytics.speech.audio import Samples
-from voxtrail_analytics.speech.kernels import Hardware
+from voxtrail_analytics.speech.kernels import Hardware, attend
 
 # Raise this with any change that can alter an embedding.
 _VERSION = 1
@@ -30,8 +30,8 @@ class SpeechEmbedder:
         family = hub.load(AutoConfig, name).model_type
         if family not in ("wav2vec2", "hubert", "wavlm"):
             raise InputError(f"The model {name} is not wav2vec 2.0, HuBERT, WavLM or XLS-R.")
-        model = hub.load(AutoModel, name, attn_implementation="eager", dtype=torch.float32)
-        self.version = f"{hub.fingerprint(model)}/{_VERSION}"
+        model, weights = hub.load_network(AutoModel, name, dtype=torch.float32)
+        self.version = f"{weights}/{_VERSION}"
         self._normalise = hub.load(AutoFeatureExtractor, name).do_normalize
         self._device = hardware.device
         model.feature_extractor = _Convolutions(model.feature_extractor.conv_layers, hardware)
@@ -39,8 +39,11 @@ class SpeechEmbedder:
             nn.utils.parametrize.remove_parametrizations(positions, "weight")
             positions.weight = nn.Parameter(positions.weight)
         for layer in model.encoder.layers:
-            # WavLM's attention reads its projections' weights itself.
-            hardware.accelerate(layer.feed_forward if family == "wavlm" else layer)
+            hardware.accelerate(layer.feed_forward)
+            if family != "wavlm":  # whose attention has a position bias of its own
+                # The last layer's scores are large, and nothing after it evens out their rounding.
+                exact = layer is model.encoder.layers[-1]
+                layer.attention = _Attention(layer.attention, hardware.exact if exact else hardware)
         self._model = hardware.adopt(model)
 
     def __call__(self, audio: Samples) -> tuple[Vectors, Vectors]:
@@ -51,6 +54,26 @@ class SpeechEmbedder:
         output = self._model(samples, output_hidden_states=True)
         middle = output.hidden_states[len(output.hidden_states) // 2]
         return output.last_hidden_state[0].float().cpu().numpy(), middle[0].float().cpu().numpy()
+
+
+class _Attention(nn.Module):
+    """One product for queries, keys and values, for a batch of one."""
+
+    def __init__(self, source: Any, hardware: Hardware) -> None:
+        super().__init__()
+        q, k, v, scale = source.q_proj, source.k_proj, source.v_proj, source.scaling
+        self._heads, self._dtype = source.num_heads, hardware.dtype
+        # Softmax cancels a key's bias, which is big enough to drown the key in reduced precision.
+        self._project = hardware.linear(
+            torch.cat([q.weight * scale, k.weight, v.weight]),
+            torch.cat([q.bias * scale, torch.zeros_like(v.bias), v.bias]),
+        )
+        self._out = hardware.linear(source.out_proj.weight, source.out_proj.bias)
+
+    def forward(self, x: Tensor, **_: Any) -> tuple[Tensor, None]:
+        projected = self._project(x[0].to(self._dtype)).unflatten(1, (3, self._heads, -1))
+        found = attend(*projected.permute(1, 2, 0, 3).contiguous())
+        return self._out(found.transpose(0, 1).flatten(1))[None].to(x.dtype), None
 
 
 class _Convolutions(nn.Module):
@@ -106,10 +129,10 @@ class _Convolutions(nn.Module):
 
 class TextEmbedder:
     def __init__(self, name: str, hardware: Hardware) -> None:
-        model = hub.load(AutoModel, name)
+        model, weights = hub.load_network(AutoModel, name)
         if model.main_input_name != "input_ids" or model.config.is_encoder_decoder:
             raise InputError(f"The model {name} is not a BERT or LLaMA-family model.")
-        self.version = f"{hub.fingerprint(model)}/{_VERSION}"
+        self.version = f"{weights}/{_VERSION}"
         self._tokenizer = hub.load(AutoTokenizer, name)
         self._longest = min(
             self._tokenizer.model_max_length, model.config.max_position_embeddings, _LONGEST_TEXT

@@ -14,6 +14,7 @@ from voxtrail_analytics.speech.settings import SpeechSettings
 _SMALL_FILES = ("*.json", "*.txt", "*.model")
 # Some speech encoders are published only in PyTorch's format, which loads as tensors alone.
 _WEIGHTS = (("model.safetensors", "model-*.safetensors"), ("pytorch_model*.bin",))
+_UNUSED = re.compile(r"masked_spec_embed|pooler\.")  # random where a checkpoint lacks them
 
 
 def fetch_models(settings: SpeechSettings) -> list[Path]:
@@ -67,10 +68,13 @@ def load(loader: Any, name: str, **options: Any) -> Any:
         raise InputError(f"The model {name} cannot be loaded: {cause}") from error
 
 
-def fingerprint(model: Any) -> str:
-    """Names a model by its weights, so that a copy in a folder has the same version."""
+def load_network(loader: Any, name: str, **options: Any) -> tuple[Any, str]:
+    """A model, and a version taken from its weights, which a copy in a folder shares."""
+    model, report = load(loader, name, output_loading_info=True, **options)
+    if absent := [key for key in report["missing_keys"] if not _UNUSED.match(key)]:
+        raise InputError(f"The model {name} lacks weights, such as {min(absent)}.")
     digest = hashlib.sha256()
-    for name, weight in sorted(model.named_parameters()):
-        if name.endswith(".weight"):
+    for key, weight in sorted(model.named_parameters()):
+        if not _UNUSED.match(key):
             digest.update(weight.detach().flatten()[:16].float().numpy().tobytes())
-    return f"{model.config.model_type}-{digest.hexdigest()[:8]}"
+    return model, f"{model.config.model_type}-{digest.hexdigest()[:8]}"

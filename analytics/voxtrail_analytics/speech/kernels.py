@@ -1,6 +1,6 @@
 """Matrix products in the fastest precision that this machine gains from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import torch
@@ -38,6 +38,10 @@ class Hardware:
         # Without VNNI, pairs of products are summed in 16 bits, which 8-bit weights overflow.
         bits = 8 if has("avx512_vnni") or has("avx_vnni") else 7
         return cls(cpu, torch.bfloat16 if bfloat16 else torch.float32, True, bits)
+
+    @property
+    def exact(self) -> Self:
+        return replace(self, dtype=torch.float32, weight_bits=0)
 
     def place(self, tensor: Tensor) -> Tensor:
         return tensor.detach().to(self.device, self.dtype, copy=True)
@@ -95,11 +99,15 @@ class _Int8Linear(nn.Module):
         integers = (weight / self.scales[:, None]).round_().to(torch.int8)
         self.matrix = torch.ops.onednn.qlinear_prepack(integers, [_TYPICAL_ROWS, inputs])
         self.bias = hardware.place(torch.zeros(outputs) if bias is None else bias)
+        # Adding 2**23 rounds a float and leaves the integer in its low byte. The 128 makes it
+        # unsigned: oneDNN has no fast kernel for signed input on most processors.
+        self.offset = torch.full((inputs,), 2.0**23 + 128)
 
     def forward(self, x: Tensor) -> Tensor:
         step = x.abs().amax(-1, keepdim=True).div_(126).clamp_min_(1e-12)
-        # Unsigned, around 128: oneDNN has no fast kernel for signed input on most processors.
-        levels = x.to(torch.float32, copy=True).div_(step).add_(128.5).int().to(torch.uint8)
+        levels = x.to(torch.float32, copy=True)
+        torch.addcmul(self.offset, levels, step.float().reciprocal(), out=levels)
+        levels = levels.view(torch.int32).to(torch.uint8)
         product = torch.ops.onednn.qlinear_pointwise(
             levels, 1.0, 128, self.matrix, self.scales, self.zeros,
             None, 1.0, 0, x.dtype, "none", [], "",

@@ -21,8 +21,8 @@ _VERSION = 1
 
 # What Whisper is told came before. None holds a number, a date or a word of any list.
 _PROMPTS = {Expect.NUMBERS: " The numbers are:", Expect.DATE: " The date is:"}
-_NUMBER = re.compile(r" ?(\d+|zero|one|two|three|four|five|six|seven|eight|nine|ten)", re.I)
-_NUMBER_BONUS = 0.0
+_NUMBER = re.compile(r" (\d+|zero|one|two|three|four|five|six|seven|eight|nine|ten)", re.I)
+_NUMBER_BONUS = 2.5
 _TOKENS_A_SECOND = 9  # more than anyone says; a transcript that reaches it is looping
 
 
@@ -47,8 +47,8 @@ class Recogniser:
         name = hub.whisper_name(name)
         if hub.load(AutoConfig, name).model_type != "whisper":
             raise InputError(f"The model {name} is not a Whisper model.")
-        model = hub.load(WhisperForConditionalGeneration, name)
-        self.version = f"{hub.fingerprint(model)}/{_VERSION}"
+        model, weights = hub.load_network(WhisperForConditionalGeneration, name)
+        self.version = f"{weights}/{_VERSION}"
         filters = WhisperFeatureExtractor(model.config.num_mel_bins).mel_filters
         self._encoder = whisper.Encoder(model.model.encoder, torch.from_numpy(filters), hardware)
         self._decoder = whisper.Decoder(model.model.decoder, hardware)
@@ -69,13 +69,14 @@ class Recogniser:
             )
             for expect in Expect
         }
-        allowed = torch.zeros(config.vocab_size, device=hardware.device)
-        allowed[rules.suppress_tokens or []] = -torch.inf
-        allowed[self._end + 1 :] = -torch.inf
-        pieces = self._tokenizer.decode_batch([[token] for token in range(self._end)])
-        numbers = [token for token, piece in enumerate(pieces) if _NUMBER.fullmatch(piece)]
-        self._biases = dict.fromkeys(Expect, allowed) | {Expect.NUMBERS: allowed.clone()}
-        self._biases[Expect.NUMBERS][numbers] += _NUMBER_BONUS
+        self._allowed = torch.zeros(config.vocab_size, device=hardware.device)
+        self._allowed[rules.suppress_tokens or []] = -torch.inf
+        self._allowed[self._end + 1 :] = -torch.inf
+        self._pieces = self._tokenizer.decode_batch([[token] for token in range(self._end)])
+        self._word_starts = {i for i, p in enumerate(self._pieces) if re.match(" [A-Za-z]", p)}
+        numbers = [i for i, piece in enumerate(self._pieces) if _NUMBER.fullmatch(piece)]
+        self._number_bonus = torch.zeros_like(self._allowed)
+        self._number_bonus[numbers] = _NUMBER_BONUS
 
     def __call__(self, windows: Sequence[tuple[Samples, Expect]]) -> list[list[Heard]]:
         """The words in each window, which holds up to 30 seconds of speech."""
@@ -92,29 +93,34 @@ class Recogniser:
 
     def _decode(self, transcripts: Sequence[_Transcript]) -> None:
         """Greedy, with no penalty on repeats: they are scored."""
-        tracks = {
-            each: whisper.Track(
-                self._decoder, *self._encoder(each.audio), len(each.prompt) + each.limit
-            )
-            for each in transcripts
-        }
-        while tracks:
-            fed = [each.tokens[-1:] or each.prompt for each in tracks]
-            logits = whisper.step(self._decoder, [*tracks.values()], fed)
-            logits += torch.stack([self._biases[each.expect] for each in tracks])
-            for each, token in zip([*tracks], logits.argmax(-1).tolist(), strict=True):
-                if token == self._end or len(each.tokens) == each.limit:
-                    each.words = self._words(each, tracks.pop(each))
-                else:
+        rows = [*transcripts]
+        sounds = [self._encoder(each.audio) for each in rows]
+        prompts, limit = [each.prompt for each in rows], max(each.limit for each in rows)
+        batch = whisper.Batch(self._decoder, sounds, prompts, limit)
+        while rows:
+            logits = batch.step([token for each in rows for token in each.tokens[-1:]])
+            logits += self._allowed
+            for row, token in reversed([*enumerate(logits.argmax(-1).tolist())]):
+                each = rows[row]
+                if each.expect is Expect.NUMBERS and token in self._word_starts:
+                    # "Five" may win over "bye", but no number ever takes the place of nothing.
+                    token = int((logits[row] + self._number_bonus).argmax())
+                if token != self._end and len(each.tokens) < each.limit:
                     each.tokens.append(token)
+                    continue
+                each.words = self._words(each, batch.attention(row, self._heads))
+                last = rows.pop()
+                if last is not each:
+                    rows[row] = last
+                    batch.move(len(rows), row)
 
-    def _words(self, transcript: _Transcript, track: whisper.Track) -> list[Heard]:
+    def _words(self, transcript: _Transcript, attention: torch.Tensor) -> list[Heard]:
         tokens, frames = transcript.tokens, -(-len(transcript.audio) // whisper.FRAME)
         if not tokens:
             return []
-        scores = track.attention(self._heads)[:, len(transcript.prompt) - 1 :, :frames]
+        scores = attention[..., :frames]
         edges = [edge * whisper.FRAME for edge in token_edges(scores.cpu().numpy())]
-        pieces = self._tokenizer.decode_batch([[token] for token in tokens])
+        pieces = [self._pieces[token] for token in tokens]
         starts = [i for i, piece in enumerate(pieces) if i == 0 or piece.startswith(" ")]
         words = []
         for first, after in zip(starts, [*starts[1:], len(tokens)], strict=True):

@@ -117,55 +117,69 @@ class Decoder:
         self.logits = hardware.linear(source.embed_tokens.weight, None, quantise=True)
 
 
-class Track:
-    """One window's state in the decoder."""
+class Batch:
+    """Windows decoded together, since reading the weights is most of the cost of a step."""
 
-    def __init__(self, decoder: Decoder, sound: Tensor, bias: Tensor, tokens: int) -> None:
-        self.position = 0
-        self.bias = bias
-        self.heard = [_heads(layer.cross.remember(sound), 2).unbind() for layer in decoder.layers]
-        layers, heads = len(decoder.layers), sound.shape[1] // _HEAD
-        self.said = sound.new_empty(layers, 2, heads, tokens, _HEAD)
-        self.queries = sound.new_empty(layers, heads, tokens, _HEAD)
+    def __init__(
+        self,
+        decoder: Decoder,
+        sounds: Sequence[tuple[Tensor, Tensor]],
+        prompts: Sequence[Sequence[int]],
+        limit: int,
+    ) -> None:
+        self._decoder, self._position = decoder, 0
+        self._prompt = max(map(len, prompts))
+        like, frames = sounds[0][0], max(len(sound) for sound, _ in sounds)
+        rows, layers, heads = len(sounds), len(decoder.layers), like.shape[1] // _HEAD
+        tokens = self._prompt + limit
+        # Shorter prompts are padded on the left, and shorter windows on the right.
+        self._starts = torch.tensor([self._prompt - len(p) for p in prompts], device=like.device)
+        self._tokens = [[0] * (self._prompt - len(prompt)) + [*prompt] for prompt in prompts]
+        self._bias = like.new_full((rows, 1, 1, frames), -torch.inf)
+        self._heard = [like.new_zeros(2, rows, heads, frames, _HEAD) for _ in range(layers)]
+        # In bfloat16, oneDNN would compile a new kernel for every length of transcript.
+        self._said = like.new_empty(layers, 2, rows, heads, tokens, _HEAD, dtype=torch.float32)
+        self._queries = like.new_empty(layers, rows, heads, tokens, _HEAD)
+        for row, (sound, bias) in enumerate(sounds):
+            self._bias[row, ..., : len(bias)] = bias
+            for layer, heard in zip(decoder.layers, self._heard, strict=True):
+                heard[:, row, :, : len(sound)] = _heads(layer.cross.remember(sound), 2)
 
-    def attention(self, heads: Sequence[Sequence[int]]) -> Tensor:
-        """Where these (layer, head) pairs looked at each step: (heads, steps, positions)."""
-        queries = torch.stack([self.queries[layer, head, : self.position] for layer, head in heads])
-        keys = torch.stack([self.heard[layer][0][head] for layer, head in heads])
+    def step(self, chosen: Sequence[int] = ()) -> Tensor:
+        """Each row's logits for its next token. The first step reads the prompts."""
+        decoder, tokens = self._decoder, [[token] for token in chosen] or self._tokens
+        rows, count = len(tokens), len(tokens[0])
+        start, end = self._position, self._position + count
+        self._position = end
+        positions = torch.arange(end, device=self._starts.device) - self._starts[:rows, None]
+        new, every = positions[:, None, start:, None], positions[:, None, None]
+        visible = (every == new) | ((every >= 0) & (every < new))
+        x = decoder.tokens[torch.tensor(tokens)] + decoder.positions[positions[:, start:]]
+        for index, layer in enumerate(decoder.layers):
+            projected = layer.own.project(layer.own.norm(x)).float()
+            projected = projected.view(rows, count, 3, -1, _HEAD).permute(2, 0, 3, 1, 4)
+            said = self._said[index, :, :rows, :, :end]
+            said[..., start:, :] = projected[1:]
+            found = functional.scaled_dot_product_attention(projected[0], *said, visible, scale=1)
+            x += layer.own.out(found.transpose(1, 2).flatten(2).to(x.dtype))
+            queries = layer.cross.project(layer.cross.norm(x))
+            queries = queries.view(rows, count, -1, _HEAD).transpose(1, 2)
+            self._queries[index, :rows, :, start:end] = queries
+            found = attend(queries, *self._heard[index][:, :rows], self._bias[:rows])
+            x += layer.cross.out(found.transpose(1, 2).flatten(2))
+            x += layer.feed(x)
+        return decoder.logits(decoder.norm(x[:, -1])).float()
+
+    def attention(self, row: int, heads: Sequence[Sequence[int]]) -> Tensor:
+        """Where these (layer, head) pairs looked for each token: (heads, tokens, positions)."""
+        steps = slice(self._prompt - 1, self._position)
+        queries = torch.stack([self._queries[layer, row, head, steps] for layer, head in heads])
+        keys = torch.stack([self._heard[layer][0, row, head] for layer, head in heads])
         return queries.float() @ keys.float().mT
 
-
-def step(decoder: Decoder, tracks: Sequence[Track], tokens: Sequence[Sequence[int]]) -> Tensor:
-    """Feeds each track its tokens, and returns each one's logits for the next.
-
-    Reading the weights is most of a step's cost, so all tracks share the matrix products. Each
-    attends on its own, which needs no padding.
-    """
-    counts = [len(fed) for fed in tokens]
-    spans = [slice(t.position, t.position + n) for t, n in zip(tracks, counts, strict=True)]
-    x = decoder.tokens[[token for fed in tokens for token in fed]]
-    x += decoder.positions[
-        [position for span in spans for position in range(span.start, span.stop)]
-    ]
-    masks = [
-        x.new_full((count, span.stop), -torch.inf).triu(span.start + 1) if count > 1 else None
-        for count, span in zip(counts, spans, strict=True)
-    ]
-    for index, layer in enumerate(decoder.layers):
-        found = []
-        projected = _heads(layer.own.project(layer.own.norm(x)), 3).split(counts, 2)
-        for track, span, new, mask in zip(tracks, spans, projected, masks, strict=True):
-            track.said[index, :, :, span] = new[1:]
-            found.append(attend(new[0], *track.said[index, :, :, : span.stop], mask))
-        x += layer.own.out(torch.cat(found, 1).transpose(0, 1).flatten(1))
-        found = []
-        projected = _heads(layer.cross.project(layer.cross.norm(x)), 1)[0].split(counts, 1)
-        for track, span, queries in zip(tracks, spans, projected, strict=True):
-            track.queries[index, :, span] = queries
-            found.append(attend(queries, *track.heard[index], track.bias))
-        x += layer.cross.out(torch.cat(found, 1).transpose(0, 1).flatten(1))
-        x += layer.feed(x)
-    for track, span in zip(tracks, spans, strict=True):
-        track.position = span.stop
-    last = torch.tensor(counts).cumsum(0) - 1
-    return decoder.logits(decoder.norm(x[last])).float()
+    def move(self, source: int, target: int) -> None:
+        """Puts a row in the place of one that has ended."""
+        for rows in (self._starts, self._bias):
+            rows[target] = rows[source]
+        for rows in (self._queries, *self._heard, *self._said):
+            rows[:, target] = rows[:, source]
