@@ -183,6 +183,43 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="PersonalLink",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "channel",
+                    models.CharField(
+                        choices=[
+                            ("alexa", "Alexa"),
+                            ("alexa-recorded", "Alexa with a recorder"),
+                            ("browser", "Browser"),
+                            ("upload", "Upload"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                ("mailed", models.BooleanField(default=False)),
+                ("issued_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "visit",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="links",
+                        to="studies.visit",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
+            },
+        ),
+        migrations.CreateModel(
             name="Recording",
             fields=[
                 (
@@ -196,6 +233,7 @@ class Migration(migrations.Migration):
                 ("content_type", models.CharField(max_length=40)),
                 ("sha256", models.CharField(max_length=64)),
                 ("seconds", models.FloatField()),
+                ("exclude", models.JSONField(blank=True, default=list)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "answer",
@@ -280,6 +318,58 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Piece",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("take", models.DateTimeField()),
+                ("ends_at", models.DateTimeField()),
+                ("number", models.PositiveIntegerField()),
+                ("file", models.FileField(upload_to="pieces/")),
+                (
+                    "session",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="pieces",
+                        to="interviews.session",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["take", "number"],
+            },
+        ),
+        migrations.CreateModel(
+            name="MissingSound",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(blank=True, max_length=36)),
+                ("item", models.PositiveSmallIntegerField(null=True)),
+                ("part", models.PositiveSmallIntegerField(null=True)),
+                ("awaited", models.BooleanField(default=True)),
+                (
+                    "session",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="missing_sounds",
+                        to="interviews.session",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.AddField(
             model_name="answer",
@@ -367,6 +457,12 @@ class Migration(migrations.Migration):
                 condition=models.Q(("practice", False), ("voided_at__isnull", True)),
                 fields=("visit",),
                 name="one_counted_session_a_visit",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="piece",
+            constraint=models.UniqueConstraint(
+                fields=("session", "take", "number"), name="piece_once"
             ),
         ),
         migrations.AddConstraint(
