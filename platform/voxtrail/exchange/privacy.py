@@ -85,8 +85,11 @@ FIELDS: dict[str, dict[Privacy, str]] = {
     "interviews.Recording": {
         DATE: "created_at",
         SPEECH: "file sha256",
-        RESEARCH: "part content_type seconds",
+        RESEARCH: "part content_type seconds exclude",
     },
+    "interviews.MissingSound": {RESEARCH: "item part awaited", SYSTEM: "key"},
+    "interviews.Piece": {DATE: "take ends_at", SPEECH: "file", SYSTEM: "number"},
+    "interviews.PersonalLink": {SECRET: "digest", DATE: "issued_at", RESEARCH: "channel mailed"},
     "interviews.Alert": {
         DATE: "raised_at closed_at",
         SPEECH: "message values",

@@ -1,6 +1,7 @@
 from voxtrail.interviews.models.alert import Alert, Comment
 from voxtrail.interviews.models.device import DeviceLink, LinkCode, WrongCode
-from voxtrail.interviews.models.recording import Recording
+from voxtrail.interviews.models.link import PersonalLink
+from voxtrail.interviews.models.recording import MissingSound, Piece, Recording
 from voxtrail.interviews.models.session import Answer, Session, Turn
 
 __all__ = [
@@ -9,6 +10,9 @@ __all__ = [
     "Comment",
     "DeviceLink",
     "LinkCode",
+    "MissingSound",
+    "PersonalLink",
+    "Piece",
     "Recording",
     "Session",
     "Turn",

@@ -1,7 +1,7 @@
 """Keeping the sound of an answer."""
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -68,18 +68,22 @@ def staging() -> Iterator[None]:
                 default_storage.delete(name)
 
 
-def check_sound(data: bytes, name: str = "") -> float:
+def check_size(size: int, name: str = "") -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"{name or 'The recording'} is larger than {MAX_BYTES // 10**6} MB.")
+
+
+def check_sound(data: bytes, name: str = "", max_seconds: float = MAX_SECONDS) -> float:
     """A recording's length in seconds, if it is one that we can keep."""
     from voxtrail_analytics.speech.audio import probe
 
-    if len(data) > MAX_BYTES:
-        raise InputError(f"{name or 'The recording'} is larger than {MAX_BYTES // 10**6} MB.")
-    return probe(data, name=name, max_seconds=MAX_SECONDS)
+    check_size(len(data), name)
+    return probe(data, name=name, max_seconds=max_seconds)
 
 
-def stage(data: bytes, name: str = "") -> Sound:
+def stage(data: bytes, name: str = "", max_seconds: float = MAX_SECONDS) -> Sound:
     """Checks and stores a file, inside `staging`. It is slow, so best done before a transaction."""
-    seconds = check_sound(data, name)
+    seconds = check_sound(data, name, max_seconds)
     staged = _staged.get()
     stored = default_storage.save(f"recordings/{secrets.token_hex(16)}", ContentFile(data))
     staged.append(stored)
@@ -87,10 +91,21 @@ def stage(data: bytes, name: str = "") -> Sound:
     return Sound(stored, kind, sha256(data).hexdigest(), seconds)
 
 
-def require_audio_consent(participant: Participant) -> None:
+def may_keep_sound(participant: Participant) -> bool:
     # A recording is transcribed, so it takes both.
-    if not (participant.allows("audio") and participant.allows("transcripts")):
+    return participant.allows("audio") and participant.allows("transcripts")
+
+
+def require_audio_consent(participant: Participant) -> None:
+    if not may_keep_sound(participant):
         raise InputError("The participant has not agreed to have recordings kept.")
+
+
+def hold_consent(participant_id: int) -> Participant:
+    """Consent as it is now, which cannot change until the transaction ends."""
+    participant = Participant.objects.select_for_update(no_key=True).get(pk=participant_id)
+    require_audio_consent(participant)
+    return participant
 
 
 def add_recording(
@@ -109,14 +124,16 @@ def add_recording(
         sound = stage(data, name)
         with transaction.atomic():
             # Again, under the lock, which also makes two copies sent at once take turns.
-            require_audio_consent(Participant.objects.select_for_update().get(pk=participant.pk))
+            hold_consent(participant.pk)
             if twin := answer.recordings.filter(part=part, sha256=sound.sha256).first():
                 return twin
             audit.record(by, "recording.added", participant, session=answer.session_id)
             return attach(answer, sound, part)
 
 
-def attach(answer: Answer, sound: Sound, part: int | None) -> Recording:
+def attach(
+    answer: Answer, sound: Sound, part: int | None, exclude: Sequence[tuple[float, float]] = ()
+) -> Recording:
     """For a service that has checked permission and consent, inside its transaction."""
     recording = Recording.objects.create(
         answer=answer,
@@ -125,6 +142,7 @@ def attach(answer: Answer, sound: Sound, part: int | None) -> Recording:
         content_type=sound.content_type,
         sha256=sound.sha256,
         seconds=sound.seconds,
+        exclude=list(exclude),
     )
     enqueue("results.analyse", recording.pk)
     return recording
