@@ -188,6 +188,6 @@ def _cost(report: Report) -> None:
 
 if __name__ == "__main__":
     report = Report()
-    for part in (_stable, _declining, _explanations, _cost):
+    for part in (_cost, _stable, _declining, _explanations):  # timed before the caches fill
         part(report)
     report.finish()

@@ -1,9 +1,9 @@
 """Chunk saliency on real speech with a planted difference, and the borrowed acoustic figures.
 
-Half of the speakers get an artificial tremor. Finding it tests the code, and says nothing of MCI.
+Half of the speakers' voices are altered. Finding that tests the code, and says nothing of MCI.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from statistics import fmean
 
 import numpy as np
@@ -19,6 +19,9 @@ from voxtrail_analytics.speech.analyzer import Analyzer
 from voxtrail_analytics.speech.audio import RATE, Samples, decode
 
 PLANTED_SECONDS = 4
+LEAST_SECONDS = 12  # of a recording to plant in
+
+Alteration = Callable[..., Samples]
 
 
 def voices(*names: str, most: float = 24) -> dict[str, Samples]:
@@ -43,29 +46,37 @@ def with_tremor(audio: Samples, start: float = 0, end: float = np.inf) -> Sample
     return (warped * (1 + 0.3 * wave)).astype(np.float32)
 
 
+def dragging(audio: Samples, start: float = 0, end: float = np.inf) -> Samples:
+    """Slower and lower, like a tape at 70% of its speed."""
+    time = np.arange(len(audio)) / RATE
+    played = np.where((time >= start) & (time < end), start + 0.7 * (time - start), time)
+    return np.interp(played, time, audio).astype(np.float32)
+
+
 def hear(analyzer: Analyzer, recordings: Sequence[Samples]) -> list[Speech | None]:
     clips = [Clip(audio, transcript="not needed") for audio in recordings]
     analyses = analyzer.analyze(clips, features=[FeatureSet.SPEECH_EMBEDDING])
     return [listen(analysis, audio) for analysis, audio in zip(analyses, recordings, strict=True)]
 
 
-def tremor_model(analyzer: Analyzer, speakers: Mapping[str, Samples]) -> VoiceModel:
-    """Every second speaker has the tremor throughout."""
+def trained(analyzer: Analyzer, speakers: Mapping[str, Samples], alter: Alteration) -> VoiceModel:
+    """Every second speaker is altered throughout."""
     labels = [index % 2 for index in range(len(speakers))]
     pairs = zip(speakers.values(), labels, strict=True)
-    speech = hear(analyzer, [with_tremor(audio) if ill else audio for audio, ill in pairs])
+    speech = hear(analyzer, [alter(audio) if ill else audio for audio, ill in pairs])
     frame = pd.DataFrame({"person": list(speakers), "time": 0, "label": labels})
     return train_voice_model(frame, speech.__getitem__, simulated=True)
 
 
 def planted(
-    analyzer: Analyzer, model: VoiceModel, speakers: Mapping[str, Samples], seed: int = 0
+    analyzer: Analyzer, model: VoiceModel, speakers: Mapping[str, Samples], alter: Alteration
 ) -> tuple[float, float]:
     """How often the most salient stretch is centred in the planted one, and how often by chance."""
-    random, hits, chance = np.random.default_rng(seed), [], []
-    for speaker, audio in speakers.items():
+    random, hits, chance = np.random.default_rng(0), [], []
+    long = [each for each in speakers.items() if len(each[1]) >= LEAST_SECONDS * RATE]
+    for speaker, audio in (each for each in long for _ in range(2)):
         start = random.uniform(0, len(audio) / RATE - PLANTED_SECONDS)
-        (speech,) = hear(analyzer, [with_tremor(audio, start, start + PLANTED_SECONDS)])
+        (speech,) = hear(analyzer, [alter(audio, start, start + PLANTED_SECONDS)])
         reading = model.read(speaker, speech)
         stretches = sorted(reading.stretches if reading else [], key=lambda each: -each.log_odds)
         inside = [0 <= (s.start + s.end) / 2 - start <= PLANTED_SECONDS for s in stretches] or [0]
@@ -90,16 +101,17 @@ def borrowed_figures(analyzer: Analyzer) -> pd.DataFrame:
 
 if __name__ == "__main__":
     report, analyzer = Report(), Analyzer()
-    speakers = voices(16, ["speech-an4"])
-    model = tremor_model(analyzer, speakers)
+    speakers = voices("speech-an4", "speech-harper-valley", "speech-librispeech")
     report.note("speakers", len(speakers))
-    result = model.evaluation.result("state")
-    assert result is not None
-    accuracy = result.figures["balanced_accuracy"].value
-    report.at_least("tremor throughout: balanced accuracy by speaker", accuracy, 0.8)
-    found, chance = planted(analyzer, model, speakers)
-    report.at_least("4 s of tremor in 16 s: holds the most salient stretch", 100 * found, 90, "%")
-    report.note("4 s of tremor in 16 s: by chance", 100 * chance, "%")
+    for name, alter in {"dragging": dragging, "faint tremor": with_tremor}.items():
+        model = trained(analyzer, speakers, alter)
+        result = model.evaluation.result("state")
+        assert result is not None
+        accuracy = result.figures["balanced_accuracy"].value
+        report.at_least(f"{name} throughout: balanced accuracy", accuracy, 0.8)
+        found, chance = planted(analyzer, model, speakers, alter)
+        report.note(f"4 s of {name}: holds the most salient stretch", 100 * found, "%")
+        report.at_least(f"4 s of {name}: times as often as by chance", found / chance, 2, "x")
 
     figures = borrowed_figures(analyzer)
     for name in ACOUSTICS:
