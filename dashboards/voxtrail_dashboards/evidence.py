@@ -105,7 +105,7 @@ class Evidence:
         """For each part, what was put to the participant and the words of their reply."""
         words = self.score["words"] if self.score else []
         cues = {part.number: _cue(part) for part in self.parts if len(self.parts) > 1}
-        by_part = groupby(words, lambda word: word["part"] if cues else None)
+        by_part = groupby(words, lambda word: word["part"] if cues else 0)
         return [(cues.get(part, ""), list(_runs(line))) for part, line in by_part]
 
     @property

@@ -112,7 +112,7 @@ def test_pending_and_failed_work_are_told(client, participant):
     enqueue("results.update", participant.pk)
     assert "being computed" in client.get(url("participant", participant.pk)).text
     assert client.get(url("progress", participant.pk)).json() == {"pending": True}
-    Job.objects.update(failed=True)
+    Job.objects.update(error="KeyError")
     assert "could not be computed" in client.get(url("participant", participant.pk)).text
     assert client.get(url("progress", participant.pk)).json() == {"pending": False}
 

@@ -16,6 +16,8 @@ from voxtrail.studies.gate import OPERATOR
 from voxtrail_analytics.speech.audio import RATE, to_wav
 
 FAILING = {2: "I don't know", 3: "I don't know", 14: "I don't know", 16: "dog cat"}
+TIMING = {"latency": 0.2, "speech_seconds": 0.9, "answer_seconds": 2.3, "pause_seconds": 1.4}
+TIMING |= {"pause_count": 1, "pause_share": 0.61, "speech_rate": 0.875, "articulation_rate": 2.2}
 # True once every chart on the page has been drawn.
 DRAWN = """() => !document.querySelector("._dash-loading, [aria-busy]") &&
     [...document.querySelectorAll(".chart")].every((chart) => chart.querySelector(".trace, .hm"))"""
@@ -55,7 +57,7 @@ def recorded(session, item=16):
         words=[{"word": "dog", "start": 0.2, "end": 0.6}, {"word": "cat", "start": 2, "end": 2.5}],
         pauses=[[0.6, 2]],
         peaks=[0.2, 0.5, 0, 0, 0.4, 0.1],
-        measures={"timing": {"speech_rate": 0.875}},
+        measures={"timing": TIMING},
         missing={"egemaps": "Too little speech."},
         salience=[{"start": 0, "end": 2, "value": 0.4}, {"start": 2, "end": 3, "value": -0.1}],
     )

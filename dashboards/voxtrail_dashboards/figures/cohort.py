@@ -11,7 +11,6 @@ from voxtrail_dashboards.wording import signed
 
 SPARK_WIDTH, SPARK_HEIGHT = 120, 34
 _PIXELS_PER_SD = 8
-FEWEST_FOR_AN_INTERVAL = 5
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "x")
 
 
@@ -38,19 +37,19 @@ def group_trajectories(means: Sequence[dict[str, Any]]) -> Figure:
     for index, (name, rows) in enumerate(groups.items()):
         title = name or ("No cohort" if len(groups) > 1 else "Everyone")
         colour = theme.SERIES[index % len(theme.SERIES)]
-        sure = [row for row in rows if row["people"] >= FEWEST_FOR_AN_INTERVAL]
-        low, high = ([row["mean"] + side * _reach(row) for row in sure] for side in (-1, 1))
-        bands.append(
-            theme.band([row["visit"] for row in sure], low, high, theme.tint(colour, 0.13))
-        )
+        visits = [row["visit"] for row in rows]
+        low, high = ([row["mean"] + side * _reach(row) for row in rows] for side in (-1, 1))
+        bands.append(theme.band(visits, low, high, theme.tint(colour, 0.13)))
         lines.append(
             {
                 "name": plain(title),
-                "x": [row["visit"] for row in rows],
+                "x": visits,
                 "y": [row["mean"] for row in rows],
                 "mode": "lines+markers",
                 "line": {"color": colour, "width": 2},
                 "marker": {"symbol": _SYMBOLS[index % len(_SYMBOLS)], "size": 7},
+                # One visit alone makes no band.
+                "error_y": {"array": [_reach(rows[0])], "visible": len(rows) == 1},
                 "hoverinfo": "text",
                 "hovertext": [_tip(title, row) for row in rows],
             }
@@ -74,7 +73,5 @@ def _reach(row: dict[str, Any]) -> float:
 
 
 def _tip(title: str, row: dict[str, Any]) -> str:
-    enough = row["people"] >= FEWEST_FOR_AN_INTERVAL
-    interval = f" \N{PLUS-MINUS SIGN} {_reach(row):.2f}" if enough else ""
-    mean = f"Mean {signed(row['mean'], 2)}{interval}, n = {row['people']:,}"
-    return tip(f"{title}, visit {row['visit']}", mean)
+    mean = f"Mean {signed(row['mean'], 2)} \N{PLUS-MINUS SIGN} {_reach(row):.2f}"
+    return tip(f"{title}, visit {row['visit']}", mean, f"{row['people']:,} people")

@@ -133,7 +133,11 @@ def heat_map(axes: Sequence[Axis], profiles: Sequence[Profile]) -> Figure:
         [trace],
         25 * len(axes) + 44,
         margin={"l": 150, "r": 0, "t": 44, "b": 0},
-        xaxis=theme.session_axis([sitting for sitting, _ in profiles], side="top"),
+        xaxis=theme.session_axis(
+            [sitting for sitting, _ in profiles],
+            side="top",
+            range=[-0.5, max(len(profiles), 4) - 0.5],
+        ),
         yaxis=axis(
             tickvals=rows,
             ticktext=names,

@@ -23,7 +23,8 @@ from voxtrail_dashboards.panels.base import Children, Panel, open_study
 from voxtrail_dashboards.wording import MISSING, NO_SESSIONS, STANDINGS
 
 PAGE_SIZE = 15
-# What each choice of status keeps. The tiles above the table count the first four.
+FEWEST_IN_A_MEAN = 5
+# What each choice of status keeps. The tiles above the table count the same.
 STATUSES: dict[str, tuple[str, tuple[str, ...]]] = {
     "declined": ("Declined", (Standing.DECLINED, Standing.DROPPED)),
     "unconfirmed": ("Lower, unconfirmed", (Standing.UNCONFIRMED,)),
@@ -101,12 +102,13 @@ def draw(request: HttpRequest, study: Study, query: QueryDict) -> Children:
 
 def group_card(study: Study) -> Children:
     means, at = groups.trajectories(study)
+    means = [row for row in means if row["people"] >= FEWEST_IN_A_MEAN]
     if not means:
-        return []
+        lead = f"They appear once {FEWEST_IN_A_MEAN} people of a cohort have had the same visit."
+        return [parts.card("Group trajectories", lead=lead)]
     lead = (
-        "The mean composite at each visit, with its 95% interval where there are "
-        f"{figures.FEWEST_FOR_AN_INTERVAL} people or more. Practice raises it, and so does dropout "
-        f"of those who decline. As of {at:%H:%M} UTC."
+        f"The mean composite and its 95% interval, at visits with {FEWEST_IN_A_MEAN} people or "
+        f"more. Practice raises it, and so does dropout of those who decline. As of {at:%H:%M} UTC."
     )
     chart = parts.chart("groups", figures.group_trajectories(means), "Mean composite by visit")
     return [parts.card("Group trajectories", chart, lead=lead)]
@@ -115,7 +117,7 @@ def group_card(study: Study) -> Children:
 def _row(line: Summary, *, named: bool, estimated: bool) -> html.Tr:
     person, standing = line.participant, STANDINGS.get(line.standing, NO_SESSIONS)
     who = [html.A(person.code, href=reverse("dashboard:participant", args=[person.pk]))]
-    remarks = (named and person.identity.full_name, person.get_exit_reason_display())
+    remarks = (person.identity.full_name if named else "", person.get_exit_reason_display())
     change = [parts.badge(standing)]
     if standing.tone in ("worse", "watch") and line.leading:
         change += _under(f"Most in {wording.DOMAIN_TITLES[line.leading].lower()}")

@@ -65,9 +65,9 @@ def about(request: HttpRequest, participant: Participant) -> dict[str, Any]:
     }
 
 
-def posted(request: HttpRequest) -> tuple[Any, ...]:
+def posted(request: HttpRequest) -> tuple[Any, Any]:
     """What to bind a form to."""
-    return (request.POST, request.FILES) if request.method == "POST" else ()
+    return (request.POST, request.FILES) if request.method == "POST" else (None, None)
 
 
 @contextmanager

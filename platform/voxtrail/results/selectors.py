@@ -113,13 +113,13 @@ class History:
 
 
 def backlog(participant: Participant) -> Backlog:
-    """Whether work is owed that may change this person's results."""
+    """Whether work is owed that may change this person's results, or has gone wrong."""
     recordings = Recording.objects.filter(answer__session__participant=participant)
     owed = Job.objects.filter(
         Q(kind__in=["results.update", "results.refresh"], subject=participant.pk)
         | Q(kind="results.analyse", subject__in=recordings.values("pk"))
     )
-    failures = set(owed.values_list("failed", flat=True))
+    failures = {gave_up or bool(error) for gave_up, error in owed.values_list("failed", "error")}
     return "pending" if False in failures else "failed" if failures else ""
 
 
