@@ -3,10 +3,10 @@
 from typing import Any
 
 from django import forms
-from django.db.models import F, IntegerField, Q, QuerySet
-from django.db.models.functions import Cast
+from django.db.models import QuerySet
 
-from voxtrail.studies.models import Label, Note, Participant, Study
+from voxtrail.results.selectors import stable_group
+from voxtrail.studies.models import Note, Participant, Study
 from voxtrail_dashboards.wording import FEATURE_SETS
 
 LARGEST_MODEL = 50 * 1024**2
@@ -88,22 +88,13 @@ class ReferenceForm(forms.Form):
 
     def __init__(self, study: Study, *args: Any) -> None:
         super().__init__(*args)
-        labels = Label.objects.filter(participant__study=study)
-        total = F("moca_raw") + Cast("education_point", IntegerField())
-        impaired = labels.alias(total=total).filter(
-            Q(total__lt=study.cutoff) | ~Q(diagnosis__in=["", Label.Diagnosis.NORMAL])
-        )
         self._study = study
-        self._groups = {
-            f"cohort-{cohort.pk}": (f"Cohort: {cohort.name}", Q(cohort=cohort))
-            for cohort in study.cohorts.order_by("name")
-        }
-        self._groups["labels"] = (
-            f"Everyone whose labels are all normal (MoCA {study.cutoff} or more)",
-            Q(pk__in=labels.values("participant")) & ~Q(pk__in=impaired.values("participant")),
-        )
-        choices = [("", "Choose"), *((key, name) for key, (name, _) in self._groups.items())]
-        self.fields["members"].choices = choices  # type: ignore[attr-defined]
+        self._cohorts = {str(cohort.pk): cohort for cohort in study.cohorts.order_by("name")}
+        self.fields["members"].choices = [  # type: ignore[attr-defined]
+            ("", "Choose"),
+            *((key, f"Cohort: {cohort}") for key, cohort in self._cohorts.items()),
+            ("labels", f"Everyone whose labels are all normal (MoCA {study.cutoff} or more)"),
+        ]
 
     def participants(self) -> QuerySet[Participant]:
-        return self._study.participants.filter(self._groups[self.cleaned_data["members"]][1])
+        return stable_group(self._study, self._cohorts.get(self.cleaned_data["members"]))

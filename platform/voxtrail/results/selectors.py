@@ -6,13 +6,14 @@ from functools import cached_property
 from math import sqrt
 from typing import Any, Literal
 
-from django.db.models import Avg, Case, Count, F, Q, QuerySet, Value, When
+from django.db.models import Avg, Case, Count, F, IntegerField, Q, QuerySet, Value, When
+from django.db.models.functions import Cast
 from django.utils import timezone
 
 from voxtrail.interviews.models import Alert, Recording, Session
 from voxtrail.jobs.models import Job
 from voxtrail.results.models import Result, Summary
-from voxtrail.studies.models import Label, Note, Participant, Study, Visit
+from voxtrail.studies.models import Cohort, Label, Note, Participant, Study, Visit
 from voxtrail_analytics.longitudinal.reliable import Assessment
 from voxtrail_analytics.saliency import Saliency
 
@@ -137,6 +138,19 @@ def cohort_lines(study: Study, search: str = "", *, by_name: bool = False) -> Qu
             match |= Q(participant__identity__family_name__icontains=word)
         lines = lines.filter(match)
     return lines
+
+
+def stable_group(study: Study, cohort: Cohort | None) -> QuerySet[Participant]:
+    """Whom to freeze a reference from: a cohort, or else those whose every label is normal."""
+    if cohort:
+        return study.participants.filter(cohort=cohort)
+    labels = Label.objects.filter(participant__study=study)
+    total = F("moca_raw") + Cast("education_point", IntegerField())
+    impaired = labels.alias(total=total).filter(
+        Q(total__lt=study.cutoff) | ~Q(diagnosis__in=["", Label.Diagnosis.NORMAL])
+    )
+    labelled = study.participants.filter(pk__in=labels.values("participant"))
+    return labelled.exclude(pk__in=impaired.values("participant"))
 
 
 def standings(study: Study) -> dict[str, int]:
