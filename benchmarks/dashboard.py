@@ -72,7 +72,8 @@ def grow(study: Any, originals: list[int], size: int) -> None:
                     if table is Participant:
                         code = f"C{size}-{number}"
                         fields |= {"code": code, "export_id": code}
-                    made[table, number, fields.pop("id", None)] = table(**fields)
+                    old_id = fields.pop("id", None)
+                    made[table, number, old_id] = table(**fields)
             table.objects.bulk_create(made.values(), batch_size=2000)
             new_ids |= {key: copy.pk for key, copy in made.items()}
 
