@@ -9,8 +9,12 @@ from voxtrail.interviews.models import Answer, Recording, Session, Turn
 from voxtrail.results.models import Analysis, Correction
 from voxtrail.studies.models import BatteryVersion, Channel
 from voxtrail_analytics.battery import scoring
+from voxtrail_analytics.speech.analysis import Problem
 
 UNHEARD = "unreadable"  # among an analysis's problems: the recogniser could not be run on it
+ON_ITS_WAY = 0  # among the ids of awaited recordings: sound that is no recording yet
+LOST = "Some or all of this answer's sound did not arrive."
+LEEWAY_SECONDS = 2  # by which the recording of a timed item may fall short
 
 
 @dataclass(frozen=True)
@@ -41,11 +45,28 @@ def with_answers(sessions: QuerySet[Session]) -> QuerySet[Session]:
         Prefetch("turns", Turn.objects.filter(item__isnull=False).defer("reply")),
         Prefetch("answers__recordings", recordings),
         "answers__corrections",
+        "missing_sounds",
     )
 
 
 def analyses(answer: Answer) -> list[Analysis]:
-    return [each.analysis for each in answer.recordings.all() if hasattr(each, "analysis")]
+    """But for the silence before a press of Skip or Repeat, which is no fault of the microphone."""
+    found = _analysed(answer)
+    spoken = {each.recording.part for each in found if each.text}
+    return [
+        each
+        for each in found
+        if Problem.NO_SPEECH not in each.problems
+        or (answer.ending == Answer.Ending.ANSWERED and each.recording.part not in spoken)
+    ]
+
+
+def lost_items(session: Session) -> set[int]:
+    """Those of which some sound never came."""
+    missing = session.missing_sounds.all()
+    if any(each.item is None for each in missing):
+        return {answer.item for answer in session.answers.all()}
+    return {each.item for each in missing if each.item}
 
 
 def said_in(session: Session) -> dict[int, Said]:
@@ -69,14 +90,20 @@ def said_in(session: Session) -> dict[int, Said]:
 
 def awaited(session: Session) -> list[int]:
     """The ids of recordings that have not been transcribed and are the only source of words."""
+    if any(each.awaited for each in session.missing_sounds.all()):
+        return [ON_ITS_WAY]
     turns = list(session.turns.all())
     return [
         recording.pk
         for answer in session.answers.all()
         if _words_are_recorded(session, (turn.text for turn in turns if turn.item == answer.item))
         for recording in answer.recordings.all()
-        if not hasattr(recording, "analysis")
+        if recording.file and not hasattr(recording, "analysis")
     ]
+
+
+def _analysed(answer: Answer) -> list[Analysis]:
+    return [each.analysis for each in answer.recordings.all() if hasattr(each, "analysis")]
 
 
 def _words_are_recorded(session: Session, given: Iterable[str]) -> bool:
@@ -90,17 +117,33 @@ def _heard(session: Session, answer: Answer, turns: list[scoring.Turn]) -> Said:
     given = scoring.Answer(
         answer.item, tuple(turns), scoring.Ending(answer.ending), answer.replayed
     )
+    if answer.item in lost_items(session):
+        # What did come would look like a poor answer.
+        return Said(replace(given, turns=()), unusable=LOST)
     if not _words_are_recorded(session, (turn.text for turn in turns)):
         return Said(given)
-    recordings, found = answer.recordings.all(), analyses(answer)
+    recordings, found = answer.recordings.all(), _analysed(answer)
     if not recordings:
         lost = answer.ending == Answer.Ending.ANSWERED and session.channel != Channel.UPLOAD
-        unusable = "No recording of this answer arrived." if lost else ""
-        return Said(replace(given, turns=()), unusable=unusable)
+        return Said(replace(given, turns=()), unusable=LOST if lost else "")
     if len(found) < len(recordings) or any(UNHEARD in each.problems for each in found):
         return Said(given, unusable="A recording of this answer could not be transcribed.")
     spoken = (scoring.Turn(each.text, each.recording.part, answer.ended_at) for each in found)
-    return Said(replace(given, turns=tuple(spoken)), recogniser=found[0].versions["recogniser"])
+    return Said(
+        replace(given, turns=tuple(spoken)),
+        recogniser=found[0].versions["recogniser"],
+        unusable="The recording stopped before the time was up."
+        if _cut_short(session, answer)
+        else "",
+    )
+
+
+def _cut_short(session: Session, answer: Answer) -> bool:
+    """In a browser a timed item always runs its whole time, unless something broke it off."""
+    limit = BatteryVersion.load(session.battery_id).item(answer.item).time_limit
+    if session.channel != Channel.BROWSER or not limit:
+        return False
+    return sum(each.seconds for each in answer.recordings.all()) < limit - LEEWAY_SECONDS
 
 
 def _corrected(heard: Said, answer: Answer, correction: Correction) -> Said:

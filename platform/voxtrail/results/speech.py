@@ -1,6 +1,7 @@
 """Transcribing recordings and extracting their features, in the speech worker."""
 
 import logging
+import re
 from functools import cache
 from typing import Any
 
@@ -10,11 +11,13 @@ from django.db import transaction
 from safetensors.numpy import save
 
 from voxtrail.interviews.models import Recording, Session
+from voxtrail.interviews.services.safety import report_distress
 from voxtrail.jobs.services import enqueue, troubled
 from voxtrail.results.answers import UNHEARD
 from voxtrail.results.locks import lock
 from voxtrail.results.models import Analysis
 from voxtrail.studies.models import BatteryVersion, Participant
+from voxtrail_analytics.battery.interview import find_distress
 from voxtrail_analytics.errors import InputError
 from voxtrail_analytics.saliency.axes import AXES, SENSORY
 from voxtrail_analytics.saliency.ovbm import listen
@@ -95,7 +98,7 @@ def _batch(session: Session, recording_id: int) -> list[Recording]:
 def _clip(session: Session, recording: Recording) -> Clip:
     item = BatteryVersion.load(session.battery_id).item(recording.answer.item)
     with recording.file.open("rb") as file:
-        return Clip(decode(file.read()), Expect(item.expect))
+        return Clip(decode(file.read()), Expect(item.expect), tuple(map(tuple, recording.exclude)))
 
 
 def _row(recording: Recording, clip: Clip, found: speech.Analysis) -> Analysis:
@@ -132,5 +135,23 @@ def _store(session: Session, rows: list[Analysis]) -> None:
     # Consent may have been withdrawn, and the sound deleted, while it was being analysed.
     kept = Recording.objects.filter(answer__session=session).exclude(file="").in_bulk()
     Analysis.objects.bulk_create([row for row in rows if row.pk in kept], ignore_conflicts=True)
+    session.refresh_from_db()  # it may have been given to someone else meanwhile
+    if not session.conditions.get("imported"):
+        for row in rows:
+            _listen_for_distress(session, row)
     enqueue("results.update", session.participant_id)
     enqueue("results.features", session.pk)
+
+
+def _listen_for_distress(session: Session, row: Analysis) -> None:
+    # Some phrases count only as a whole utterance, and the recogniser may split others.
+    for words in (*re.split(r"(?<=[.!?])\s+", row.text), row.text):
+        if distress := find_distress(words):
+            report_distress(
+                participant=session.participant,
+                distress=distress,
+                words=words,
+                at=row.recording.created_at,
+                session=session,
+            )
+            return

@@ -12,13 +12,14 @@ from django.db.models import (
     Func,
     IntegerField,
     OuterRef,
+    Q,
     QuerySet,
     Value,
     When,
 )
 from django.utils import timezone
 
-from voxtrail.interviews.models import Alert, DeviceLink, Session
+from voxtrail.interviews.models import Alert, DeviceLink, PersonalLink, Session
 from voxtrail.staff.services.notices import MAILED
 from voxtrail.studies.models import Channel, Label, Participant, Study, Visit
 
@@ -124,7 +125,7 @@ def worklists(study: Study) -> list[Worklist]:
         Worklist(
             "unlinked",
             "Unlinked",
-            "No Echo is linked, and they have not used a browser instead. Print their sheet.",
+            "They have neither a linked Echo nor a personal link for their next visit.",
             _unlinked(study, enrolled),
         ),
         Worklist(
@@ -149,11 +150,21 @@ def worklists(study: Study) -> list[Worklist]:
 
 
 def _unlinked(study: Study, enrolled: QuerySet[Participant]) -> QuerySet[Participant]:
-    if not study.uses_alexa:
+    if not (study.uses_alexa or Channel.BROWSER in study.channels):
         return enrolled.none()
     devices = DeviceLink.objects.filter(participant=OuterRef("pk"))
-    by_browser = Session.objects.filter(participant=OuterRef("pk"), channel=Channel.BROWSER)
-    return enrolled.filter(~Exists(devices), ~Exists(by_browser), consent__transcripts=True)
+    today = timezone.now().date()
+    # A mailed link is followed by another in each reminder. A printed one serves only its visit.
+    links = PersonalLink.objects.filter(
+        Q(mailed=True, visit__participant__study__send_reminders=True)
+        | Q(visit__closes_on__gte=today),
+        visit__participant=OuterRef("pk"),
+        channel=Channel.BROWSER,
+    )
+    to_come = Visit.objects.filter(participant=OuterRef("pk"), closes_on__gte=today)
+    return enrolled.filter(
+        ~Exists(devices), ~Exists(links), Exists(to_come), consent__transcripts=True
+    )
 
 
 def _unlabelled(study: Study) -> QuerySet[Session]:

@@ -69,6 +69,16 @@ def revoke_links(*, by: Actor, participant: Participant) -> None:
     audit.record(by, "link.revoked", participant, count=count)
 
 
+@transaction.atomic
+def take_back(*, by: Actor, address: str) -> None:
+    """Forget a link that could not be delivered."""
+    secret = address.rstrip("/").rpartition("/")[2]
+    links = PersonalLink.objects.all()
+    link = gate.fetch(by, Permission.MANAGE_PARTICIPANTS, links, digest=_digest(secret))
+    audit.record(by, "link.revoked", link.visit.participant, count=1)
+    link.delete()
+
+
 def links_of(participant: Participant) -> QuerySet[PersonalLink]:
     return PersonalLink.objects.filter(visit__participant=participant).select_related("visit")
 

@@ -108,5 +108,5 @@ def sweep(*, at: datetime) -> None:
 
 
 def _waited_enough(session: Session, at: datetime) -> bool:
-    never_begun = not session.answers.exists()
-    return never_begun or (session.finished_at or at) < at - PATIENCE
+    unused = session.channel != Channel.ALEXA_RECORDED or not session.answers.exists()
+    return unused or (session.finished_at or at) < at - PATIENCE

@@ -17,6 +17,7 @@ from django.utils import timezone
 
 from voxtrail.accounts import mail
 from voxtrail.interviews.models import Alert, Session
+from voxtrail.interviews.services.links import link_for_reminder
 from voxtrail.staff.models import Reminder
 from voxtrail.studies import audit, gate
 from voxtrail.studies.gate import Actor
@@ -134,6 +135,7 @@ def _mail(server: BaseEmailBackend, visit: Visit, address: str, partner: bool) -
             connection=server,
             visit=visit,
             partner=partner,
+            link=link_for_reminder(visit),
             linked=participant.devices.exists(),
             invocation=INVOCATION,
             identity=participant.identity,

@@ -40,12 +40,12 @@ def _sheet(request: HttpRequest, person: Participant) -> dict[str, object]:
         "issued": issued,
         "expires_on": person.local_date(issued.expires_at),
         "invocation": INVOCATION,
-        "skill_qr": _qr(person.study.skill_url),
+        "skill_qr": qr_code(person.study.skill_url),
         "visit": person.visits.filter(closes_on__gte=person.today(), sessions=None).first(),
     }
 
 
-def _qr(address: str) -> str:
+def qr_code(address: str) -> str:
     if not address:
         return ""
     image = qrcode.make(address, image_factory=SvgPathFillImage)
