@@ -36,6 +36,9 @@ def test_the_latest_session_is_voiced_and_then_the_study_retrains():
     owed = list(Job.objects.order_by("pk").values_list("kind", flat=True))
     assert owed == ["results.analyse"] * 3 + ["demo.voice"]
 
+    with pytest.raises(RuntimeError, match="still to be analysed"):
+        handlers.voice(study.pk)
+    Job.objects.all().delete()
     handlers.voice(study.pk)
     assert Recording.objects.count() == 3
     assert not study.modelversions.get().active  # one person is too few

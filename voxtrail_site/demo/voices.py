@@ -37,6 +37,8 @@ def voice_next(study_id: int) -> None:
                 _voice(session, person)
                 enqueue(KIND, study.pk)  # behind the analysis of what was just recorded
                 return
+    if Job.objects.filter(kind="results.analyse", failed=False).exists():
+        raise RuntimeError("A recording is still to be analysed: try again later.")
     version = start_training(by=OPERATOR, study=study)
     train_version(version.pk)
     version.refresh_from_db()
@@ -64,9 +66,7 @@ def _chosen(study: Study, person: Person) -> list[Session]:
 
 
 def _voice(session: Session, person: Person) -> None:
-    said: dict[int, list[str]] = {}
-    for item, text in session.turns.filter(item__in=ITEMS).values_list("item", "text"):
-        said.setdefault(item, []).append(text)
+    said = {item: [turn.text for turn in session.turns.filter(item=item)] for item in ITEMS}
     assert session.visit is not None
     sounds = record(person, session.visit.number, said)
     with staging(), transaction.atomic():

@@ -51,7 +51,8 @@ def hear(
         for pk, session, salience in own.values_list("pk", "recording__answer__session", "salience")
     }
     model = _voice_model(version.pk, version.created_at) if stored and version else None
-    axes, salience = {}, {}
+    axes = {}
+    salience: dict[int, list[dict[str, float]]] = {}
     if model and participant.allows("audio"):
         recorded = {session for session, _ in stored.values()}
         for session_id in recorded.intersection(each.session_id for each in scorings):

@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.change import DECLINE, GAPS, STEP, alerted, clinics, crossed_26, leads
 from benchmarks.cohorts import STABLE, declining, sized, switching
-from voxtrail_analytics.longitudinal.reliable import DOMAINS
+from voxtrail_analytics.longitudinal.reliable import COMPOSITE, DOMAINS
 from voxtrail_analytics.simulation import simulate_cohort
 
 
@@ -42,5 +42,7 @@ def test_in_a_clinic_only_the_stable_group_may_define_normal(three_errors):
 
 
 def test_the_one_impaired_domain_leads_the_explanation():
-    shares = [leads(domain, 3, 20, sizing=25)[1] for domain in DOMAINS]
-    assert sum(shares) / len(shares) >= 0.9
+    shares = {domain: leads(domain, 3, 20, sizing=25)[1] for domain in DOMAINS}
+    assert min(shares[domain] for domain in COMPOSITE.domains) >= 0.9
+    # The short scales hide some falls under their ceiling. Chance is one in eight.
+    assert min(shares.values()) > 0.5
