@@ -5,6 +5,7 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
+import voxtrail.studies.dates
 import voxtrail.studies.models.participant
 import voxtrail.studies.models.study
 
@@ -48,7 +49,10 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("version", models.CharField(max_length=40)),
-                ("signed_on", models.DateField()),
+                (
+                    "signed_on",
+                    models.DateField(validators=[voxtrail.studies.dates.validate_past_day]),
+                ),
                 ("by_proxy", models.BooleanField(default=False)),
                 ("transcripts", models.BooleanField(default=False)),
                 ("audio", models.BooleanField(default=False)),
@@ -79,7 +83,10 @@ class Migration(migrations.Migration):
                         unique=True,
                     ),
                 ),
-                ("enrolled_on", models.DateField()),
+                (
+                    "enrolled_on",
+                    models.DateField(validators=[voxtrail.studies.dates.validate_past_day]),
+                ),
                 (
                     "sex",
                     models.CharField(
@@ -96,6 +103,7 @@ class Migration(migrations.Migration):
                         validators=[
                             django.core.validators.MinValueValidator(0),
                             django.core.validators.MaxValueValidator(40),
+                            voxtrail.studies.models.participant.validate_number,
                         ],
                     ),
                 ),
@@ -161,7 +169,12 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
-                ("exited_on", models.DateField(blank=True, null=True)),
+                (
+                    "exited_on",
+                    models.DateField(
+                        blank=True, null=True, validators=[voxtrail.studies.dates.validate_past_day]
+                    ),
+                ),
                 (
                     "cohort",
                     models.ForeignKey(
@@ -225,7 +238,12 @@ class Migration(migrations.Migration):
                 ),
                 ("given_name", models.CharField(blank=True, max_length=100)),
                 ("family_name", models.CharField(blank=True, max_length=100)),
-                ("birth_date", models.DateField(blank=True, null=True)),
+                (
+                    "birth_date",
+                    models.DateField(
+                        blank=True, null=True, validators=[voxtrail.studies.dates.validate_past_day]
+                    ),
+                ),
                 ("email", models.EmailField(blank=True, max_length=254)),
                 ("phone", models.CharField(blank=True, max_length=40)),
                 ("partner_name", models.CharField(blank=True, max_length=200)),
@@ -264,7 +282,7 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
-                ("on", models.DateField()),
+                ("on", models.DateField(validators=[voxtrail.studies.dates.validate_past_day])),
                 ("text", models.TextField(max_length=2000)),
                 (
                     "author",
@@ -562,7 +580,10 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("assessed_on", models.DateField()),
+                (
+                    "assessed_on",
+                    models.DateField(validators=[voxtrail.studies.dates.validate_past_day]),
+                ),
                 (
                     "moca_raw",
                     models.PositiveSmallIntegerField(
