@@ -164,7 +164,7 @@ def _explanations(report: Report) -> None:
     spoken = 100 * np.mean([leads(domain, 3, 60, spoken=True) for domain in DOMAINS], axis=0)
     smaller = 100 * np.mean([leads(domain, 2, 100) for domain in DOMAINS], axis=0)
     for name, (first, second) in {"3 SE": shares.mean(axis=0), "3 SE, spoken": spoken}.items():
-        report.note(f"any one domain falls {name}: leads at once", first, "%")
+        report.at_least(f"any one domain falls {name}: leads at once", first, 90, "%")
         report.at_least(f"any one domain falls {name}: leads a visit on", second, 90, "%")
     report.note("any one domain falls 2 SE: leads at once", smaller[0], "%")
     report.note("any one domain falls 2 SE: leads a visit on", smaller[1], "%")
