@@ -322,7 +322,9 @@ class Migration(migrations.Migration):
                 ("leading", models.CharField(blank=True, max_length=30)),
                 ("probability", models.FloatField(null=True)),
                 ("alerts", models.JSONField(default=list)),
+                ("alerted_at", models.DateTimeField(null=True)),
                 ("missing_items", models.PositiveSmallIntegerField(default=0)),
+                ("below", models.BooleanField(null=True)),
                 (
                     "study",
                     models.ForeignKey(
@@ -382,6 +384,12 @@ class Migration(migrations.Migration):
             model_name="summary",
             index=models.Index(
                 fields=["study", "-need", "participant"], name="results_sum_study_i_2bebe6_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="summary",
+            index=models.Index(
+                fields=["study", "standing", "below"], name="results_sum_study_i_263efe_idx"
             ),
         ),
     ]
