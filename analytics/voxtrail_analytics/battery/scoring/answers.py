@@ -9,6 +9,7 @@ from voxtrail_analytics.battery.scoring import (
     digits,
     fluency,
     meaning,
+    numbers,
     orientation,
     recall,
     repetition,
@@ -135,6 +136,9 @@ def _sit(battery: Battery, item: Item, answer: Answer, context: Context) -> _Sit
         # So may be the example in the instruction for digits: "say 8, 3".
         length = 5 if item.kind in _DIGITS else 3
         drop_echoes([token for turn in turns for token in turn], prompts, length, keep)
+    if item.expect in ("numbers", "date"):
+        for turn in turns:
+            numbers.drop_numbers_in_passing(turn)
     owners = [1 if len(parts) == 1 else turn.part for turn in answer.turns]
     unplaced = [index for index, owner in enumerate(owners) if owner is None]
     doubt = ""
@@ -159,7 +163,10 @@ def _sit(battery: Battery, item: Item, answer: Answer, context: Context) -> _Sit
         ]
         if own:
             task = Task(battery, item, part, context, own, answer.ending, at)
-            outcomes[part.number] = task, _SCORERS[item.kind](task)
+            outcome = _SCORERS[item.kind](task)
+            if not outcome.points and any(t.reason is Aside.NOT_HEARD for t in own[-1]):
+                outcome = Outcome(follow_up=outcome.follow_up)  # the rest is talk, not a try
+            outcomes[part.number] = task, outcome
     return _Sitting(parts, [token for turn in turns for token in turn], outcomes, doubt)
 
 
@@ -174,6 +181,8 @@ def _split(battery: Battery, item: Item, tokens: list[Token], parts: Sequence[Pa
 def _without_words(tokens: Sequence[Token], ending: Ending) -> Status:
     """The status of a part to which no answer was given."""
     reasons = {token.reason for token in tokens}
+    if Aside.NOT_HEARD in reasons:
+        return Status.NO_INPUT
     if Aside.DONT_KNOW in reasons or ending is Ending.DONT_KNOW:
         return Status.DONT_KNOW
     if Aside.SKIP in reasons:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from voxtrail_analytics.battery.scoring.numbers import CARDINALS, ORDINALS
 from voxtrail_analytics.battery.scoring.task import CORRECTING, CORRECTION, LINKS, Link
 from voxtrail_analytics.battery.scoring.tokens import Token, live, mark
-from voxtrail_analytics.battery.scoring.vocabulary import Aside
+from voxtrail_analytics.battery.scoring.vocabulary import Aside, phrases
 
 FIELDS = ("month", "day", "year", "weekday")  # in the order they are asked for
 MAX_NUMBERS = 9  # "one two, two five, two oh two seven" has eight
@@ -26,6 +26,9 @@ _NAMES = {
     "sundae": ("weekday", 6),
 }
 _ORDINALS = ORDINALS | {"forth": 4}
+_OTHER_DAYS = frozenset(
+    phrases("yesterday was, tomorrow is, tomorrows, last, next, until, since, born, born in")
+)
 _WRITTEN = re.compile(r"([0-9]{1,8})(st|nd|rd|th)?")
 
 
@@ -64,14 +67,23 @@ def phrases_in(tokens: Sequence[Token]) -> list[Phrase]:
     found: list[Phrase] = []
     for atom in _atoms(tokens):
         turn = atom.tokens[0].turn
-        if not found or atom.link or turn != found[-1].turn:
+        if not found or atom.link or turn != found[-1].turn or _starts_afresh(found[-1], atom):
             found.append(Phrase(atom.link, turn))
         found[-1].atoms.append(atom)
     return found
 
 
+def _starts_afresh(phrase: Phrase, atom: Atom) -> bool:
+    """As Tuesday does in "not Monday, Tuesday" and in "Monday the 8th, so Tuesday the 9th"."""
+    kinds = {earlier.kind for earlier in phrase.atoms}
+    if atom.kind == "ordinal":  # "the third of the fourth" is one date
+        return atom.kind in kinds and (phrase.link is Link.NOT or "month" in kinds)
+    return atom.kind in kinds and atom.kind != "number"
+
+
 def _atoms(tokens: Sequence[Token]) -> list[Atom]:
     _hear_zeros(tokens)
+    _drop_other_days(tokens)
     spans = list(LINKS.split(live(t for t in tokens if not isinstance(t.reason, Aside))))
     words = ["", *(span[0].word for span, _ in spans), ""]
     atoms: list[Atom] = []
@@ -82,13 +94,7 @@ def _atoms(tokens: Sequence[Token]) -> list[Atom]:
             if link in CORRECTING:
                 mark(span, CORRECTION)
             pending = link
-        elif (
-            word == "may"
-            and (
-                (before in ("i", "it") and after != "the" and not _atom(after, []))
-                or after in ("be", "have")
-            )
-        ) or (word == "one" and before in ("this", "that", "which", "hard", "good", "easy")):
+        elif _is_ordinary_word(before, span[0], after):
             continue
         elif new := _atom(word, list(span)):
             last = atoms[-1] if atoms and not pending else None
@@ -99,6 +105,34 @@ def _atoms(tokens: Sequence[Token]) -> list[Atom]:
         elif pending is Link.NOT and word not in ("the", "a"):
             pending = None
     return atoms
+
+
+def _is_ordinary_word(before: str, token: Token, after: str) -> bool:
+    """As in "it may be", "I sat down" and "the sun is out"."""
+    if token.word == "may":
+        leads_a_date = after == "the" or _atom(after, [])
+        return after in ("be", "have") or (before in ("i", "it") and not leads_a_date)
+    return token.text in ("sat", "sun", "wed") and bool(before) and not _atom(after, [])
+
+
+def _drop_other_days(tokens: Sequence[Token]) -> None:
+    """Sets aside "yesterday was Monday", and "she comes on Friday" once a weekday was given."""
+    given: set[str] = set()
+    words = ["", "", *(token.word for token in tokens)]
+    elsewhen = False
+    for index, token in enumerate(tokens):
+        atoms = _atom(token.word, [])
+        kind = atoms[0].kind if atoms else ""
+        lead = [word for word in words[index : index + 2] if word != "the"]
+        if token.after_pause or not (atoms or token.word in ("the", "of")):
+            elsewhen = False
+        elif tuple(lead) in _OTHER_DAYS or tuple(lead[-1:]) in _OTHER_DAYS:
+            elsewhen = True
+        if atoms and (elsewhen or (lead[-1:] in (["on"], ["in"]) and kind in given - {"number"})):
+            mark([token], Aside.REMARK)
+        elif token.gap == ":" and words[index + 1].isdigit():  # the time of day
+            mark(tokens[index - 1 : index + 1], Aside.REMARK)
+        given.add(kind)
 
 
 def _hear_zeros(tokens: Sequence[Token]) -> None:

@@ -27,7 +27,7 @@ from voxtrail_analytics.battery.scoring.task import (
     Task,
 )
 from voxtrail_analytics.battery.scoring.tokens import Token, live, mark
-from voxtrail_analytics.battery.scoring.types import Flag
+from voxtrail_analytics.battery.scoring.types import Flag, Status
 from voxtrail_analytics.battery.scoring.vocabulary import Aside
 
 MAX_DIGITS = 80  # for one transcript of all parts
@@ -126,6 +126,8 @@ def score_digits(task: Task) -> Outcome:
         outcome.follow_up = WHICH
     elif len(final) < len(wanted) and task.still_going:
         outcome.follow_up = GO_ON
+    elif len(final) < len(wanted) and task.cut_off:
+        return Outcome(status=Status.INTERRUPTED)
     return outcome
 
 

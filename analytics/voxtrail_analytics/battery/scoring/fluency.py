@@ -164,6 +164,7 @@ _NUMBER_WORDS = (CARDINALS.keys() | ORDINALS.keys() | {"fortieth", "fiftieth"}) 
     "first",
     "second",
 }
+_BEFORE_A_VERB = frozenset(["i", "im", "ive", "cant", "cannot", "couldnt", "dont"])
 _SPELLED = {str(value): word for word, value in reversed(CARDINALS.items())} | {
     f"{value}th": word for word, value in ORDINALS.items()
 }
@@ -190,6 +191,8 @@ def _letter_words(
                 word, length = word + following.word, 2
         if word == letter or (word in _ABOUT_THE_TASK and not word.startswith(letter)):
             mark([token], Aside.ECHO)
+        elif index and tokens[index - 1].word in _BEFORE_A_VERB and not token.after_pause:
+            mark([token], Aside.REMARK)  # "I can't find any more"
         elif length > 1 or not token.is_chatter:
             yield index, tokens[index : index + length], word
         elif word.startswith(letter):

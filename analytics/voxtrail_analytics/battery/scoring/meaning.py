@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from voxtrail_analytics.battery.definition import Battery, Item, Part
 from voxtrail_analytics.battery.scoring.lexicon import look_up, stems
@@ -46,20 +46,7 @@ _DIFFERENCES = phrases(
 )
 _EMPTY = phrases("thing, things, stuff, object, objects, item, items, noun, nouns, words, names")
 _DETERMINER_AFTER = frozenset("so with has have had needs need theres is are gets makes".split())  # noqa: SIM905
-_NO_ANSWER = ARTICLES | {
-    "yes",
-    "yeah",
-    "what",
-    "i",
-    "im",
-    "it",
-    "its",
-    "is",
-    "so",
-    "and",
-    "or",
-    "not",
-}
+_NO_ANSWER = ARTICLES | set("yes yeah what i you im it its is so and or not".split())  # noqa: SIM905
 _CHOICES = {"first": 0, "former": 0, "second": -1, "latter": -1, "last": -1}
 
 
@@ -113,6 +100,20 @@ def _match(
         index += found[0] if found else 1
 
 
+def _is_determiner(tokens: Sequence[Token], index: int) -> bool:
+    """The "no" of "it needs no water", and of "no flowers though"."""
+    if tokens[index].word != "no":
+        return False
+    if index and tokens[index - 1].word in _DETERMINER_AFTER:
+        return True
+    rest = tokens[index + 1 : index + 3]
+    return (
+        len(rest) == 2
+        and not (rest[0].after_pause or rest[0].is_chatter)
+        and rest[1].word in ("there", "though", "here", "on", "in", "at")
+    )
+
+
 def _settle(task: Task) -> tuple[list[list[Offer]], list[Offer], int]:
     """What stands, in groups that "or" joins; what corrections replaced; and their number."""
     tokens = task.words
@@ -124,8 +125,8 @@ def _settle(task: Task) -> tuple[list[list[Offer]], list[Offer], int]:
     for index, length, found in _match(_key(task.battery, task.part), tokens, bool(task.part.pair)):
         span = tokens[index : index + length]
         if isinstance(found, Link):
-            if span[0].word == "no" and index and tokens[index - 1].word in _DETERMINER_AFTER:
-                continue  # "it needs no water"
+            if _is_determiner(tokens, index):
+                continue
             if found in CORRECTING:
                 mark(span, CORRECTION)
             if found is not Link.NOT:
@@ -189,9 +190,19 @@ def _judge(task: Task, worth: dict[Sense, int]) -> tuple[Outcome, set[Sense]]:
     if any(token.reason == HEDGED for token in task.words):
         senses.discard(Sense.OTHER)
     lost = max((worth.get(offer.sense, 0) for offer in replaced), default=0)
-    if lost > (outcome.points or 0) and len(groups) > 2:
+    if lost > (outcome.points or 0) and groups and _is_talk(task, groups):
         _doubt(outcome, task, "Does the remark at the end take the answer back?")
     return outcome, senses
+
+
+def _is_talk(task: Task, groups: list[list[Offer]]) -> bool:
+    """Whether what follows a correction reads as a remark: "east, sorry, I had a cough"."""
+    first = groups[0][0]
+    if first.sense is not Sense.OTHER:
+        return False
+    start = task.words.index(first.tokens[0])
+    lead = takewhile(lambda token: not token.reason, reversed(task.words[:start]))
+    return len(groups) > 2 or any(token.word in ("i", "im", "ive", "my", "me") for token in lead)
 
 
 def _doubt(outcome: Outcome, task: Task, question: str) -> None:
@@ -220,7 +231,8 @@ def score_similarity(task: Task) -> Outcome:
         one == "other" and verb in ("is", "isnt", "one", "has") for one, verb in pairwise(words)
     )
     pair = " and ".join(task.part.pair)
-    if outcome.points and contrasts and "both" not in words:
+    denies = Sense.DIFFERENCE in senses or "never" in words
+    if outcome.points and (contrasts or (denies and outcome.points < 2)) and "both" not in words:
         _doubt(outcome, task, f"Does this say how {pair} are alike, or only how they differ?")
     elif not outcome.points and Sense.OTHER in senses and Sense.DIFFERENCE not in senses:
         _doubt(

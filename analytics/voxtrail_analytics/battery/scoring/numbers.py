@@ -1,10 +1,12 @@
 """Numbers, whether they come as words, as digits or run together."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from voxtrail_analytics.battery.scoring.task import CORRECTING, CORRECTION, LINKS, Link
 from voxtrail_analytics.battery.scoring.tokens import Token, mark, tokenise
+from voxtrail_analytics.battery.scoring.vocabulary import Aside
 
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
 fifteen sixteen seventeen eighteen nineteen"""
@@ -23,8 +25,14 @@ _NOT_A_NUMBER_AFTER = frozenset(
     "have has need going want try trying come comes down back up got get goes brings it me".split()  # noqa: SIM905
 )
 _BEFORE_A_PRONOUN = frozenset(
-    "this that which first last next other hard tough easy good long thats".split()  # noqa: SIM905
+    """this that which first last next other another hard tough easy good long missed dropped
+    lost forgot""".split()  # noqa: SIM905
 )
+_COUNTED = frozenset(
+    """numbers digits times years week weeks months days minutes seconds oclock kids children
+    grandchildren grandkids grade birthday floor""".split()  # noqa: SIM905
+)
+_WRITTEN_ORDINAL = re.compile(r"(?<=[0-9])(?:st|nd|rd|th)$")
 _TIMES = {"double": 2, "triple": 3}
 
 
@@ -45,16 +53,36 @@ def is_number(word: str) -> bool:
     return word in CARDINALS or (word.isascii() and word.isdigit())
 
 
-def is_pronoun(before: str | None, word: str) -> bool:
-    """The "one" of "a hard one"."""
-    return word == "one" and before in _BEFORE_A_PRONOUN
+def drop_numbers_in_passing(turn: Sequence[Token]) -> None:
+    """Sets aside those of "a hard one", "I'm eighty four" and "that's five numbers"."""
+    end = 0
+    for start, token in enumerate(turn):
+        ordinal = token.word in ORDINALS or _WRITTEN_ORDINAL.search(token.word)
+        if start < end or token.reason or not (is_number(token.word) or ordinal):
+            continue
+        end = start + 1
+        if CARDINALS.get(token.word, 0) >= 20 and 0 < CARDINALS.get(_joined(turn, end), 0) < 10:
+            end += 1
+        before = turn[start - 1].word if _joined(turn, start) and not turn[start - 1].reason else ""
+        if (
+            _joined(turn, end) in _COUNTED
+            or before in ("im", "my")
+            or (token.word == "one" and before in _BEFORE_A_PRONOUN)
+        ):
+            mark(turn[start:end], Aside.REMARK)
+
+
+def _joined(turn: Sequence[Token], index: int) -> str:
+    """The word there, if it follows the one before without a pause."""
+    return turn[index].word if index < len(turn) and not turn[index].after_pause else ""
 
 
 def read_numbers(tokens: Sequence[Token]) -> list[Number]:
     """Each number word or run of digits, by itself. Turns and pauses make no difference."""
     spans = list(LINKS.split(tokens))
     # A link or either end of the answer is None.
-    around = [None, *(None if link else span[0].word for span, link in spans), None]
+    words = (None if link else _WRITTEN_ORDINAL.sub("", span[0].word) for span, link in spans)
+    around = [None, *words, None]
     numbers: list[Number] = []
     pending: Link | None = None
     apart = False
@@ -65,8 +93,6 @@ def read_numbers(tokens: Sequence[Token]) -> list[Number]:
                 mark(span, CORRECTION)
             if link is not Link.SOFT_CORRECTION or pending is not Link.CORRECTION:
                 pending = link
-            apart = True
-        elif is_pronoun(before, word) and not span[0].after_pause:
             apart = True
         elif is_number(word) or (word in HOMOPHONES and _among_numbers(before, after)):
             digits = str(CARDINALS.get(word, HOMOPHONES.get(word, word)))
@@ -128,10 +154,8 @@ def join_hundreds(numbers: list[Number]) -> list[Number]:
 
 
 def spoken_digits(text: str) -> str:
-    """Every digit in a text, such as a code: "forty eight, double six, oh" is 48660."""
+    """Every digit in a text, such as a code: "oh, forty eight, double six" is 4866."""
     tokens = tokenise(text)
-    for token in tokens:
-        token.word = "0" if token.word in ("oh", "o") else token.word
     return "".join(number.digits for number in join_hundreds(join_tens(read_numbers(tokens))))
 
 

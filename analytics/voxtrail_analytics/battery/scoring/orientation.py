@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from voxtrail_analytics.battery.scoring.dates import FIELDS, Mention, Phrase, phrases_in, readings
 from voxtrail_analytics.battery.scoring.task import (
     CORRECTING,
+    GO_ON,
     HEDGED,
     REPLACED,
     RETRACTED,
@@ -26,6 +27,8 @@ _QUESTIONS = {
     "year": "What year is it?",
     "weekday": "What day of the week is it?",
 }
+_YEAR_GOES_ON = ("nineteen", "twenty", "20", "thousand", "2000", "and")
+_ASKS_AGAIN = (Aside.COMMAND, Aside.WAKE_WORD)
 _MONTH_FIRST = ("US", "CA", "PH")
 
 
@@ -37,6 +40,7 @@ class SpokenDate:
     hedged: set[str] = field(default_factory=set)
     corrections: int = 0
     to_ask: str | None = None
+    half_a_year: bool = False
     _last: str | None = None
 
     def values(self, name: str) -> set[int | None]:
@@ -88,16 +92,29 @@ def read_date(turns: Sequence[Sequence[Token]], locale: str) -> SpokenDate:
     spoken = SpokenDate()
     asked: list[str] = []
     begun = False
+    held: list[Phrase] = []
     for turn in turns:
-        for phrase in phrases:
-            if turn and phrase.turn == turn[0].turn:
-                spoken.take(phrase, spoken.to_ask, day_first)
+        own = [phrase for phrase in phrases if turn and phrase.turn == turn[0].turn]
+        if held and own and not own[0].link:
+            own[0].atoms[:0] = held.pop().atoms
+        own, held = held + own, []
+        # "Twenty", and then a pause that the microphone took for the end.
+        spoken.half_a_year = (
+            spoken.to_ask == "year" and bool(own and turn) and turn[-1].word in _YEAR_GOES_ON
+        )
+        if spoken.half_a_year:
+            held = own
+            continue
+        for phrase in own:
+            spoken.take(phrase, spoken.to_ask, day_first)
         begun |= bool(turn)
-        if begun and not (turn and all(t.reason in (Aside.COMMAND, Aside.WAKE_WORD) for t in turn)):
+        if begun and not (turn and all(t.reason in _ASKS_AGAIN for t in turn)):
             asked += filter(None, [spoken.to_ask])
             spoken.to_ask = next(
                 (f for f in FIELDS if f not in asked and not spoken.is_settled(f)), None
             )
+    for phrase in held:
+        spoken.take(phrase, spoken.to_ask, day_first)
     return spoken
 
 
@@ -144,7 +161,8 @@ def score_date(task: Task) -> Outcome:
     outcome = Outcome(measures={"corrections": spoken.corrections})
     skips = any(token.reason is Aside.SKIP for token in task.tokens)
     if spoken.to_ask and not skips and task.ending is Ending.ANSWERED:
-        outcome.follow_up = FollowUp(spoken.to_ask, _QUESTIONS[spoken.to_ask])
+        question = FollowUp(spoken.to_ask, _QUESTIONS[spoken.to_ask])
+        outcome.follow_up = GO_ON if spoken.half_a_year else question
     if not spoken.candidates and not any(token.reason == RETRACTED for token in task.words):
         return outcome
     dates, outcome.flags = _true_dates(task.at, task.context)

@@ -1,7 +1,7 @@
 """The word list: free recall, and recognition."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from voxtrail_analytics.battery.definition import Battery, Kind, Part
@@ -22,11 +22,14 @@ from voxtrail_analytics.battery.scoring.vocabulary import (
     CORRECTIONS,
     NEGATIONS,
     Aside,
+    all_of,
     phrases,
 )
 
 ANY_OTHERS = FollowUp("more", "Any others?")
 GUESS = FollowUp("guess", "Just give your best guess. Yes or no?")
+
+_ASKING = frozenset(phrases("was it, is it, was there, is that, was that"))
 
 INTRUSIONS = {
     "earlier_form": "intrusion from an earlier visit's list",
@@ -78,11 +81,16 @@ def _known_words(
 
 
 def negated(tokens: Sequence[Token], index: int) -> bool:
-    """Whether "not" or "not a" comes straight before a word."""
+    """Whether "not" or "not a" comes straight before a word, and not by way of a guess."""
+    tag = tuple(token.word for token in tokens[index + 1 : index + 3])
     if index and tokens[index - 1].word in ARTICLES:
         index -= 1
     punctuated = tokens[index].after_pause and not tokens[index].starts_turn
-    return index > 0 and tokens[index - 1].word in NEGATIONS and not punctuated
+    if not index or tokens[index - 1].word not in NEGATIONS or punctuated:
+        return False
+    lead = tuple(token.word for token in tokens[max(index - 3, 0) : index - 1])
+    # "Was it not wagon?", and "it wasn't wagon, was it?" with nothing after it.
+    return lead not in _ASKING and not (tag in _ASKING and len(tokens) <= index + 4)
 
 
 def score_recall(task: Task) -> Outcome:
@@ -129,12 +137,15 @@ def score_recall(task: Task) -> Outcome:
 _VERDICTS = {
     "yes": """yes, yeah, yep, yup, yea, yah, aye, uh huh, mm hmm, mhm, it was, that was, it is,
         think so, i think so, i believe so, i guess so, definitely, certainly, absolutely, correct,
-        true, probably, i remember that, i remember it, i heard that, i heard it""",
+        true, probably, i remember that, i remember it, i heard that, i heard it, sure was,
+        was there, was on the list, was in the list, was on there, was one of them""",
     "no": """no, nope, nah, know, uh uh, not, wasnt, isnt, never, false, it was not, that was not,
         it is not, it wasnt, dont think so, i dont think so, i do not think so, dont believe so,
-        dont think it was, do not think it was, dont think that was, think not, guess not,
-        i think not, i guess not, definitely not, certainly not, absolutely not, probably not""",
-    "neither": "yes or no, no or yes, if it was, whether it was",
+        dont think, do not think, dont believe, do not believe, think not, guess not, i think not,
+        i guess not, definitely not, certainly not, absolutely not, probably not, new one, is new,
+        thats new, didnt hear that before, didnt hear that one before, didnt hear it before,"""
+    + all_of("i dont, i do not, dont", all_of("remember, recall", "that, it, hearing, you saying")),
+    "neither": "yes or no, no or yes, i know",
 }
 _VERDICT_OF = {phrase: verdict for verdict, text in _VERDICTS.items() for phrase in phrases(text)}
 VERDICT_PHRASES = frozenset(_VERDICT_OF)
@@ -142,12 +153,25 @@ _VERDICT = Phrases(dict.fromkeys(CORRECTIONS, "correction") | _VERDICT_OF)
 _PLAIN = ("yes", "yeah", "yep", "yup", "no", "nope", "nah")
 
 
+def _verdicts(tokens: Sequence[Token]) -> Iterator[tuple[Sequence[Token], str]]:
+    """Each yes, no and correction. The "it was" of "I don't think it was" is no yes."""
+    doubted = False
+    for span, verdict in _VERDICT.split(tokens):
+        first = span[0]
+        doubted &= not first.after_pause and first.word not in _PLAIN and verdict != "correction"
+        if verdict and verdict != "neither" and not doubted:
+            yield span, verdict
+        doubted |= first.word in ("if", "whether") or (
+            verdict == "no" and span[-1].word in ("think", "believe")
+        )
+
+
 def score_probe(task: Task) -> Outcome:
     given: list[tuple[Sequence[Token], str]] = []
-    for span, verdict in _VERDICT.split(task.words):
+    for span, verdict in _verdicts(task.words):
         if verdict in ("yes", "no"):
             given.append((span, verdict))
-        elif verdict == "correction":
+        else:
             mark(span, CORRECTION)
     if not given:
         asked_once = len([turn for turn in task.turns if turn]) == len(task.turns) == 1
@@ -178,7 +202,7 @@ def split_probes(tokens: Sequence[Token], parts: Sequence[Part]) -> str:
     named = {span[0]: number for span, number in probes.split(tokens) if number}
     starts: list[Token] = []
     last: str | None = None
-    verdicts = {span[0]: verdict for span, verdict in _VERDICT.split(live(tokens)) if verdict}
+    verdicts = {span[0]: verdict for span, verdict in _verdicts(live(tokens))}
     for token in tokens:
         unsure = token.reason in (Aside.DONT_KNOW, Aside.SKIP) and not token.continues
         verdict = "unsure" if unsure else verdicts.get(token)

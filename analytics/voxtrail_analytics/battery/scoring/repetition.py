@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import takewhile
 
 from rapidfuzz.distance import Levenshtein
 
@@ -20,7 +19,8 @@ from voxtrail_analytics.battery.scoring.task import (
     Task,
 )
 from voxtrail_analytics.battery.scoring.tokens import Phrases, Token, mark, tokenise, words_of
-from voxtrail_analytics.battery.scoring.vocabulary import NEGATIONS
+from voxtrail_analytics.battery.scoring.types import Status
+from voxtrail_analytics.battery.scoring.vocabulary import CHATTER, NEGATIONS, Aside
 
 Said = list[tuple[str, Sequence[Token]]]  # a word, and the tokens that it was written as
 
@@ -31,11 +31,8 @@ _ENDINGS = {
 }  # fmt: skip
 _STEMS = {"ca": "can", "wo": "will"}
 _DIGITS = {str(value): word for word, value in reversed(CARDINALS.items())}
-_LEAD_IN = Phrases(
-    dict.fromkeys(
-        map(words_of, ["you said", "it was", "the sentence was", "something like", "so", "yes"]),
-        True,
-    )
+_OPENS_A_REMARK = frozenset(
+    "i im ive thats that is was did how what right yes or something you there".split()  # noqa: SIM905
 )
 
 
@@ -62,9 +59,6 @@ def _settle(task: Task) -> tuple[list[str], Said, int]:
     """The words to say, the words that the speaker settled on, and how many corrections."""
     wanted, aliases = _target(task.battery, " ".join(task.part.stimulus))
     tokens = task.words
-    lead_in = _LEAD_IN.at([token.word for token in tokens], 0) if tokens else None
-    if lead_in and tokens[0].word != wanted[0]:
-        tokens = tokens[lead_in[0] :]
     for span, link in LINKS.split(tokens):
         if link in CORRECTING and not all(token.word in wanted for token in span):
             mark(span, CORRECTION)
@@ -84,11 +78,6 @@ def _settle(task: Task) -> tuple[list[str], Said, int]:
                 correcting = False
             said.append((word, span))
             _drop_false_start(said, wanted)
-    remark = list(
-        takewhile(lambda pair: pair[0] != wanted[-1] and pair[1][0].is_chatter, said[::-1])
-    )
-    if len(remark) > 1 and len(said) - len(remark) >= len(wanted) - 1:  # "..., is that right?"
-        del said[-len(remark) :]
     return wanted, said, corrections
 
 
@@ -111,13 +100,31 @@ def _drop_false_start(said: Said, wanted: list[str]) -> None:
                 return
 
 
-def _has_content(said: Said, wanted: list[str]) -> bool:
-    return any(not span[0].is_chatter for _, span in said) or [w for w, _ in said[:2]] == wanted[:2]
+def _without_remarks(said: Said, wanted: list[str]) -> Said:
+    """Less what is said before the sentence begins and after it has ended."""
+    words = [word for word, _ in said]
+    start = next((i for i in range(len(words)) if words[i : i + 2] == wanted[:2]), None)
+    if start is None:
+        start = next((i for i, word in enumerate(words) if word in wanted[:2]), 0)
+        start *= start > 1 and all(span[0].is_chatter for _, span in said[:start])
+    elif set(words[:start]) & set(wanted[2:]) - CHATTER:
+        start = 0  # words of the sentence, out of their order
+    end = len(said)
+    for index in range(start + len(wanted) - 2, len(said)):
+        word, span = said[index]
+        ended = words[index - 1] == wanted[-1] or index - start >= len(wanted)
+        set_off = span[0].starts_sentence and not span[0].starts_turn
+        if ended and (word in _OPENS_A_REMARK or set_off) and wanted[-1] not in words[index:]:
+            end = index
+            break
+    for _, span in (*said[:start], *said[end:]):
+        mark(span, Aside.REMARK)
+    return said[start:end]
 
 
 def score_phrase(task: Task) -> Outcome:
     wanted, said, corrections = _settle(task)
-    if not _has_content(said, wanted):
+    if all(span[0].is_chatter and word not in wanted for word, span in said):
         return Outcome()
     found = 0
     for index, (word, span) in enumerate(said):
@@ -128,6 +135,8 @@ def score_phrase(task: Task) -> Outcome:
         else:
             mark(span, "out of place" if word in wanted else "not in the phrase")
     outcome = Outcome(int(found == len(wanted)), {"corrections": corrections})
+    if len(said) < len(wanted) and task.cut_off:
+        return Outcome(status=Status.INTERRUPTED)
     if len(said) < len(wanted) and task.still_going:
         outcome.follow_up = GO_ON
     return outcome
@@ -135,16 +144,20 @@ def score_phrase(task: Task) -> Outcome:
 
 def score_sentence(task: Task) -> Outcome:
     wanted, said, corrections = _settle(task)
-    if not _has_content(said, wanted):
-        return Outcome()
     words = [word for word, _ in said]
+    if words[:2] != wanted[:2] and not set(words) & set(wanted) - CHATTER:
+        return Outcome()  # talk, and no try at the sentence
     # A second whole try replaces the first.
     for start in range(len(words) - 3, 2, -1):
         if words[start : start + 2] == words[:2] and len(words) - start >= start - 1:
             for _, span in said[:start]:
                 mark(span, REPLACED)
-            said, words, corrections = said[start:], words[start:], corrections + 1
+            said, corrections = said[start:], corrections + 1
             break
+    said = _without_remarks(said, wanted)
+    words = [word for word, _ in said]
+    if len(words) < len(wanted) and words[-1] != wanted[-1] and task.cut_off:
+        return Outcome(status=Status.INTERRUPTED)
     for _, span in said:
         mark(span, "in place")
     edits = Levenshtein.editops(words, wanted)

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from rapidfuzz.distance import OSA
 
 from voxtrail_analytics.battery.scoring.numbers import (
+    CARDINALS,
     Number,
     Piece,
     explain,
+    is_number,
     join_tens,
     read_numbers,
     segment,
@@ -26,6 +29,7 @@ from voxtrail_analytics.battery.scoring.task import (
 )
 from voxtrail_analytics.battery.scoring.tokens import Token, live, mark
 from voxtrail_analytics.battery.scoring.types import Ending, Flag, Status
+from voxtrail_analytics.battery.scoring.vocabulary import Aside
 
 COUNT = list(range(20, 0, -1))
 SUBTRACTIONS = 5
@@ -145,7 +149,8 @@ def _judge_counting(pieces: list[Piece]) -> Run:
         run.finished = True
     said = [pieces[i].value for i in kept]
     wanted = COUNT if said[:1] >= [20] else COUNT[1:]
-    run.given, run.errors = len(said), OSA.distance(said, wanted)
+    run.given = 0 if said == COUNT[:1] else len(said)  # "From twenty?" is a question
+    run.errors = OSA.distance(said, wanted)
     run.finished |= said[-1:] == [1]
     run.points = 0 if run.errors > 1 else 1 if run.errors or run.corrections else 2
     expected = wanted[0]
@@ -161,17 +166,32 @@ def _judge_counting(pieces: list[Piece]) -> Run:
 _TAKING = frozenset(["minus", "less", "subtract", "subtracting", "take", "away", "another", "by"])
 
 
+_ADDING = frozenset(["plus", "add"])
+_OPERANDS = {name: n for word, n in CARDINALS.items() if 0 < n <= 10 for name in (word, str(n))}
+
+
 def _drop_operands(tokens: Sequence[Token]) -> None:
     """Before tens are joined, for "80, 7 from that is 73" holds no 87."""
-    for before, token, after in zip([None, *tokens], tokens, [*tokens[1:], None], strict=False):
-        if (
-            token.word in ("7", "seven")
-            and (
-                (before and before.word in _TAKING)
-                or (after and after.word in ("from", "off", "less"))
-            )
-        ) or (token.word == "one" and after and after.word == "hundred"):
+    words = ["", *(token.word for token in tokens), ""]
+    taken: list[tuple[int, int]] = []  # where, and how much
+    for index, token in enumerate(tokens):
+        before, word, after = words[index : index + 3]
+        if (word, after) == ("one", "hundred"):
             mark([token], OPERAND)
+        elif word == "one" and not is_number(before):
+            mark([token], Aside.REMARK)  # "I was never one for sums"
+        elif word in _OPERANDS and (
+            before in _TAKING | _ADDING
+            or (_OPERANDS[word] == 7 and after in ("from", "off", "less"))
+        ):
+            mark([token], OPERAND)
+            taken.append((index, -_OPERANDS[word] if before in _ADDING else _OPERANDS[word]))
+    # Seven taken in two steps: the 83 of "minus 10 is 83, plus 3 is 86" is no answer.
+    done = 0
+    for (start, first), (end, second) in pairwise(taken):
+        if first + second == 7 and start >= done:
+            mark(tokens[start : end + 1], OPERAND)
+            done = end + 1
 
 
 def score_sevens(task: Task) -> Outcome:

@@ -59,7 +59,16 @@ class Task:
     @property
     def still_going(self) -> bool:
         """The last turn was neither a silence nor a way of saying that there is no more."""
-        if not self.turns or not self.turns[-1] or self.ending is not Ending.ANSWERED:
+        return self.ending is Ending.ANSWERED and self._left_open
+
+    @property
+    def cut_off(self) -> bool:
+        """They were still going when the session broke off."""
+        return self.ending is Ending.INTERRUPTED and self._left_open
+
+    @property
+    def _left_open(self) -> bool:
+        if not self.turns or not self.turns[-1]:
             return False
         if {token.word for token in live(self.turns[-1])} in ({"no"}, {"nope"}):
             return False

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from zoneinfo import ZoneInfo
+from functools import cache
+from zoneinfo import available_timezones
 
 from voxtrail_analytics.battery.definition import Battery
 from voxtrail_analytics.battery.scoring.answers import score_answer
 from voxtrail_analytics.battery.scoring.types import Answer, Context, Score, Turn
 from voxtrail_analytics.tables import Table
+from voxtrail_analytics.tables.values import MISSING
 
 COLUMNS = {
     "item": ("item_number", "question"),
@@ -17,13 +19,14 @@ COLUMNS = {
     "answered_at": (),
     "timezone": ("tz",),
 }
+_BLANK = MISSING - {"none"}  # which a person may have said
 
 
 def score_transcripts(battery: Battery, table: Table) -> Iterator[Score]:
     """A score for each row. The whole table is checked before the first is given."""
     item, transcript = (table.require(name, *COLUMNS[name]) for name in ("item", "transcript"))
     nothing = [None] * len(table)
-    forms = {name.lower(): name for name in battery.forms}
+    forms = {lead + name.lower(): name for name in battery.forms for lead in ("", "form ")}
     items = table.integers(item)
     parts = table.integers("part") if table.find("part") else nothing
     times = _times(table) if table.find("answered_at") else nothing
@@ -51,15 +54,19 @@ def score_transcripts(battery: Battery, table: Table) -> Iterator[Score]:
             raise table.error(index, item, problem)
         if part is not None and not 1 <= part <= sizes[number]:
             raise table.error(index, "part", f"item {number} has no part {part}.")
+        if text.lower() in _BLANK:
+            text = ""
         work.append((Answer(number, (Turn(text, part),)), Context(form, at, timezone)))
     return (score_answer(battery, answer, context) for answer, context in work)
 
 
 def _zone(name: str) -> str:
-    try:
-        return ZoneInfo(name).key
-    except OSError as error:  # a folder of zones, such as "America"
-        raise ValueError(name) from error
+    return _zones()[name.lower().replace(" ", "_")]
+
+
+@cache
+def _zones() -> dict[str, str]:
+    return {name.lower(): name for name in available_timezones()}
 
 
 def _times(table: Table) -> list[datetime | None]:

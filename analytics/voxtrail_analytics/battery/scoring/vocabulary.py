@@ -14,17 +14,19 @@ class Aside(StrEnum):
     COMMAND = "command"
     DONE = "says that is all"
     DONT_KNOW = "does not know"
+    NOT_HEARD = "did not hear"
+    REMARK = "a remark in passing"
 
 
 def phrases(text: str) -> list[tuple[str, ...]]:
     return [tuple(phrase.split()) for phrase in text.split(",")]
 
 
-def _all_of(starts: str, ends: str) -> str:
+def all_of(starts: str, ends: str) -> str:
     return ",".join(f"{start} {end}" for start in starts.split(",") for end in ends.split(","))
 
 
-_CANNOT = _all_of(
+_CANNOT = all_of(
     "i dont, i do not, i cant, i cannot, i can not, i couldnt, dont, do not, cant, cannot, couldnt",
     "know, remember, recall, really know, really remember, really recall",
 )
@@ -38,15 +40,32 @@ ANYWHERE = {
         goodness, bear with me, hold on, hang on, a second, a minute, a moment, wait a second,
         wait a minute, wait a moment, one moment, for example, for instance, for sure, for now,
         in fact, first of all, so far, of course, guess not, think not, afraid not, no problem,
-        i already said, i said, go on""",
+        i already said, i said, go on, hello, here goes, here we go, no doubt, no doubt about it,
+        no question, no question about it, good heavens, good lord, good grief, good gracious,
+        i would say, id say, i would think, id think, i should think, i want to say, i feel they,
+        i feel theyre, i feel that, what can i say, one second, one sec, one minute""",
+    # Each holds a word that would otherwise earn a point somewhere.
+    Aside.REMARK: all_of("thats, this is, thats a, thats so, thats too, too", "hard, good")
+    + """,
+        hard one, hard question, hard to say, hard to tell, good question, good one, no good at,
+        any good at, to mind, my mind, never mind, make sense, cant bear,
+        cannot bear, my kids, our kids, the kids, was a kid, as a kid, failing me, fails me,
+        ill say""",
     Aside.WAKE_WORD: "alexa, hey alexa",
+    Aside.NOTE: "no response, no answer, inaudible, unintelligible",
     Aside.SKIP: """
         next question, next one, skip this, skip that, skip it, skip this one, skip that one,
         skip this question, skip the question, move on, ill pass, i pass""",
     Aside.COMMAND: """
         repeat the question, repeat that, repeat it, say that again, say it again, pardon,
         pardon me, i beg your pardon, excuse me, come again, what was that, what did you say,
-        i didnt hear, i didnt catch that, i cant hear, slow down, speak up""",
+        slow down, speak up, speak louder, talk louder, speak slower, talk slower,
+        speak more slowly, one more time""",
+    Aside.NOT_HEARD: all_of(
+        "didnt, did not, cant, cannot, can not, couldnt, could not",
+        "hear, catch, quite hear, quite catch, make out",
+    )
+    + ", my hearing aid, my hearing aids, hard of hearing",
     Aside.DONE: """
         thats all, that is all, thats it, thats about it, thats everything, im done, i am done,
         im finished, i am finished, no more, nothing else, no others, cant think of any more""",
@@ -56,7 +75,9 @@ ANYWHERE = {
         i forgot, ive forgotten, i have forgotten, cant think, cannot think, i give up,
         beats me, havent a clue, havent got a clue, cant do it, cant do that, cant do this,
         couldnt tell you, none of them, what words, what list, cant say, no sense,
-        drawing a blank""",
+        drawing a blank, the faintest, the foggiest, all gone, gone blank, mind is blank,
+        my mind is blank, my minds blank, nothing comes to mind, tip of my tongue, not a single one,
+        cant do sums, cant do math, cant do maths, cant do arithmetic""",
 }
 
 # These are ordinary words unless they are the whole turn.
@@ -64,7 +85,7 @@ ALONE = {
     Aside.SKIP: "next, skip, pass",
     Aside.COMMAND: "repeat, again, what, huh, sorry, im sorry, help, stop, pause, cancel, louder",
     Aside.DONE: "done",
-    Aside.DONT_KNOW: "none, nothing",
+    Aside.DONT_KNOW: "none, nothing, not one",
 }
 
 # After these the next answer replaces the last. The soft ones may be only a pause for thought.

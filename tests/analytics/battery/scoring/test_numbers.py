@@ -209,4 +209,4 @@ def test_an_unfinished_string_is_waited_for_whether_right_or_wrong():
 
 
 def test_spoken_digits():
-    assert spoken_digits("um, forty eight two one, double six oh 9") == "48216609"
+    assert spoken_digits("oh, forty eight two one, double six, oh, 9") == "4821669"
