@@ -3,7 +3,13 @@
 import re
 
 from voxtrail.interviews.models import DeviceLink, Session
-from voxtrail.interviews.services.sessions import NotOpen, Why, next_visit, open_session
+from voxtrail.interviews.services.sessions import (
+    NotOpen,
+    Why,
+    next_visit,
+    open_session,
+    open_visit,
+)
 from voxtrail.interviews.services.turns import take_turn
 from voxtrail.studies.models import Channel
 from voxtrail_analytics.battery.interview import Event, Reply, Then
@@ -73,8 +79,16 @@ def carry(call: Call, event: Event) -> Reply:
     if event.kind not in ("opened", "said"):
         return reply
     if reply.then is Then.WAIT:
-        way_back = text(f"When you're ready, say: {TO_OPEN}")
-        return reply.model_copy(update={"segments": (*reply.segments, way_back)})
-    if reply.then is Then.END and call.link:
-        return reminders.after_session(call, call.link, reply)
-    return reply
+        return _and_then(reply, f"When you're ready, say: {TO_OPEN}")
+    if reply.then is not Then.END or call.link is None:
+        return reply
+    person = call.link.participant
+    practised = person.sessions.filter(pk=memory.session, practice=True).exists()
+    begun = person.sessions.filter(practice=False, status=Session.Status.OPEN, voided_at=None)
+    if practised and person.takes_part and (open_visit(person, call.at) or begun.exists()):
+        return _and_then(reply, f"When you're ready for your visit, say: {TO_OPEN}")
+    return reminders.after_session(call, call.link, reply)
+
+
+def _and_then(reply: Reply, words: str) -> Reply:
+    return reply.model_copy(update={"segments": (*reply.segments, text(words))})

@@ -5,12 +5,17 @@ from voxtrail.interviews.services import safety
 from voxtrail.interviews.services.linking import CODE_LENGTH, TooManyTries, link_device
 from voxtrail.studies.models import Study
 from voxtrail_analytics.battery.interview import Command, Distress, Reply, Then, find_distress
-from voxtrail_analytics.battery.interview.commands import find_command, plain, yes_or_no
+from voxtrail_analytics.battery.interview.commands import (
+    confirms_withdrawal,
+    find_command,
+    is_willing,
+    plain,
+    yes_or_no,
+)
 from voxtrail_analytics.battery.interview.distress import distress_reply
 from voxtrail_analytics.battery.interview.draft import MAX_MISSES
 from voxtrail_analytics.battery.interview.machine import CONFIRM_WITHDRAWAL, WITHDRAWN
-from voxtrail_analytics.battery.scoring.numbers import join_tens, read_numbers
-from voxtrail_analytics.battery.scoring.tokens import tokenise
+from voxtrail_analytics.battery.scoring import spoken_digits
 from voxtrail_skills.alexa import interview, reminders
 from voxtrail_skills.alexa.call import Call, Memory, Topic, after
 
@@ -20,12 +25,10 @@ HELP = (
     "It gives no results or medical advice, and can't call for help. "
     "You can say: practice, or stop."
 )
-AROUND_A_NAME = frozenset(["no", "yes", "its", "it", "this", "is", "im", "i", "am", "me"]) | {
-    "here",
-    "speaking",
-    "hello",
-    "hi",
-}
+AROUND_A_NAME = frozenset(
+    """no yes its it this is im i am me my name names here speaking with youre you are hello hi
+    oh um uh well dear alexa""".split()  # noqa: SIM905
+)
 GOODBYE = "All right. Goodbye."
 
 
@@ -46,7 +49,8 @@ def hear(call: Call, words: str) -> Reply:
     memory, command = call.memory, find_command(words)
     if distress := find_distress(words):
         return _distress(call, distress, words)
-    if command in (Command.STOP, Command.PAUSE):
+    confirmed = memory.topic is Topic.WITHDRAWAL and confirms_withdrawal(words)
+    if command in (Command.STOP, Command.PAUSE) and not confirmed:
         return call.tell(GOODBYE)
     wish = Topic.PRACTICE if interview.wants_practice(words) else None
     if command is Command.WITHDRAW and memory.topic is not Topic.WITHDRAWAL:
@@ -66,7 +70,8 @@ def hear(call: Call, words: str) -> Reply:
         return _hear_code(call, words)
     if not _identified(call):
         return _hear_who(call, words)
-    return _hear_choice(call, True if command is Command.WITHDRAW else yes_or_no(words))
+    sense = confirms_withdrawal if memory.topic is Topic.WITHDRAWAL else is_willing
+    return _hear_choice(call, sense(words))
 
 
 def _ask(call: Call, lead: str = "") -> Reply:
@@ -95,7 +100,7 @@ def _missed(call: Call) -> Reply:
 
 
 def _hear_code(call: Call, words: str) -> Reply:
-    memory, digits = call.memory, _digits(words)
+    memory, digits = call.memory, spoken_digits(words)
     if not digits:
         return call.tell(GOODBYE) if yes_or_no(words) is False else _missed(call)
     # A pause ends the turn, so the code may come in pieces, or be started afresh.
@@ -213,7 +218,3 @@ def _name(call: Call, link: DeviceLink) -> str:
         if plain(name) and name not in [getattr(other, kind) for other in others]:
             return name
     return f"participant {link.participant.code}"
-
-
-def _digits(words: str) -> str:
-    return "".join(number.digits for number in join_tens(read_numbers(tokenise(words))))

@@ -32,6 +32,24 @@ def test_a_code_may_be_said_in_words_and_in_pieces(ada):
     assert "happy to go ahead" in echo.say("no").text
 
 
+def test_a_housemate_may_give_their_name_in_a_sentence(ada, bob):
+    echo = start(ada)
+    link(echo, bob)
+    echo.open()
+    assert "happy to go ahead" in echo.say("oh, my name is Bob").text
+    assert bob.sessions.count() == 1
+
+
+@pytest.mark.parametrize("words", ["okay what did you say", "okay I'll stay", "yes just for today"])
+def test_a_muddled_reply_withdraws_nobody(ada, words):
+    echo = start(ada)
+    echo.open()
+    assert "leave the study" in [echo.say(w) for w in ("I want out of the study", "yes")][-1].text
+    echo.say(words)
+    ada.refresh_from_db()
+    assert ada.takes_part
+
+
 def test_guessing_is_cut_short(ada):
     echo, code = new_echo(), code_for(ada)
     echo.open()
@@ -84,7 +102,8 @@ def test_someone_else_is_not_interviewed(ada, words):
 
 
 def test_outside_a_window_it_says_when_the_next_opens(study):
-    later = factories.participant(study, enrolled_on=timezone.now().date() + timedelta(days=60))
+    with time_machine.travel(timezone.now() + timedelta(days=60)):
+        later = factories.participant(study, enrolled_on=timezone.now().date() - timedelta(days=1))
     echo, opens = new_echo(), later.visits.first().opens_on
     link(echo, later)
     echo.open()
@@ -96,7 +115,9 @@ def test_practice_is_open_during_a_window_and_never_counted(ada):
     echo = start(ada)
     assert "just a practice" in echo.say("can I practice first").text
     echo.say("slower")
-    assert "end of the practice" in talk(echo, ada).text
+    farewell = talk(echo, ada).text
+    assert "end of the practice" in farewell
+    assert farewell.endswith("for your visit, say: Alexa, open vox trail.")
     assert not ada.sessions.counted().exists()
     assert not Answer.objects.exists()
     echo.open()

@@ -28,8 +28,12 @@ GO_ON = ("Go on.", "More?")
 GO_ON_OR_END = "Go on, or say: that's all."
 ANY_MORE = ("Any others?", "Any more?")
 OWN_WORDS = (Kind.NAMING, Kind.SIMILARITIES)
+RECALL = (Kind.LEARNING, Kind.DELAYED_RECALL)
 DANGLING = ("a", "an", "the", "and", "of", "both", "its", "theyre", "um", "uh")
-CORRECTIONS = ("no", "sorry", "wait", "no wait")
+CORRECTIONS = frozenset(["no", "nope", "sorry", "wait"])
+AROUND_A_CORRECTION = CORRECTIONS | {"oh", "um", "uh", "im", "dear"}
+# These come first even when said in one breath with an answer.
+NOT_NOW = (Command.PARDON, Command.REPEAT, Command.SLOWER, Command.HELP)
 # "I don't know" is followed by the other parts of the date, or by a request to guess.
 ASKED_TWICE = (Kind.DATE, Kind.RECOGNITION)
 
@@ -39,13 +43,23 @@ def is_an_answer(draft: Draft, words: str, command: Command) -> bool:
     item, part = in_hand(draft)
     word = plain(words)
     if item.kind is Kind.RECOGNITION:
-        return word != "okay" and command in (Command.YES, Command.NO)
+        # "Yes, next one" and "I'm not sure, no" both hold an answer.
+        plainly = not {"yes", "yeah", "yep", "yup", "no", "nope"}.isdisjoint(word.split())
+        bare = word != "okay" and command in (Command.YES, Command.NO)
+        return bare or (plainly and command not in NOT_NOW)
+    if item.kind is Kind.PROCEDURE and command is Command.NEXT:
+        return word.split()[-1] == "next"  # the next step, with a pause for thought
     if item.kind is Kind.LETTER and command is not Command.STOP:
         return " " not in word and word.startswith(part.answers[0])  # "finished"
-    if item.expect == "numbers" and word in CORRECTIONS:
+    if item.expect == "numbers" and _corrects(words):
         # Part way through a run, it takes back the last number. Said twice, it is a command.
-        return any(plain(last) not in CORRECTIONS for last in said_so_far(draft)[-1:])
+        return any(not _corrects(last) for last in said_so_far(draft)[-1:])
     return item.kind is Kind.SIMILARITIES and word == "nothing"
+
+
+def _corrects(words: str) -> bool:
+    said = set(plain(words).split())
+    return said <= AROUND_A_CORRECTION and not said.isdisjoint(CORRECTIONS)
 
 
 def hear(draft: Draft, words: str, command: Command | None) -> Step:
@@ -53,7 +67,7 @@ def hear(draft: Draft, words: str, command: Command | None) -> Step:
     item, part = in_hand(draft)
     if command in (Command.REPEAT, Command.PARDON):
         state.count("repeats_asked")
-        if command is Command.PARDON and heard_once(item, part) and not said_so_far(draft):
+        if command is Command.PARDON and heard_once(item, part) and not _answered(draft):
             state.not_heard = True
             state.note(f"item_{item.number}_not_heard", True)
         return ask_again(draft)
@@ -63,17 +77,18 @@ def hear(draft: Draft, words: str, command: Command | None) -> Step:
     if not draft.by_voice and command in (Command.DONE, Command.NEXT):
         return move_on(draft, Ending.ANSWERED)
 
-    begun = bool(said_so_far(draft))
     match command:
         case None if plain(words):
             return _take(draft, words)
         case Command.SKIP | Command.NEXT:
-            return move_on(draft, Ending.ANSWERED if begun else Ending.SKIPPED)
+            # Parts of the date that were skipped are missing, not wrong.
+            whole = _answered(draft) and item.kind is not Kind.DATE
+            return move_on(draft, Ending.ANSWERED if whole else Ending.SKIPPED)
         case Command.DONT_KNOW:
-            return _give_up(draft, words)
-        case Command.DONE | Command.NO if item.gathers:
-            return _give_up(draft, words)
-        case Command.DONE | Command.NO if begun:
+            return _give_up(draft, words, command)
+        case Command.DONE | Command.NO if item.gathers or (item.kind is Kind.DATE and state.turns):
+            return _give_up(draft, words, command)
+        case Command.DONE | Command.NO if said_so_far(draft):
             return move_on(draft, Ending.ANSWERED)
         case Command.YES:
             return wait(draft, "Go ahead.")
@@ -111,17 +126,16 @@ def _take(draft: Draft, words: str, command: Command | None = None) -> Step:
 
 def _what_else(draft: Draft) -> str:
     """What an examiner would still ask. It never depends on whether the answer is right."""
-    state = draft.state
-    item, part = in_hand(draft)
+    item, _ = in_hand(draft)
     said = said_so_far(draft)
     if item.kind in (Kind.PROCEDURE, Kind.OPEN):
         return "Anything else?" if len(said) % 2 else GO_ON_OR_END
-    if item.expect == "numbers" and plain(said[-1]) in CORRECTIONS:
+    if item.expect == "numbers" and _corrects(said[-1]):
         return "Go ahead."
-    answer = Answer(item.number, tuple(Turn(words, part.number) for words in said))
-    context = Context(state.form, locale=state.locale)
-    if more := follow_up(draft.battery, answer, context):
+    if more := follow_up(draft.battery, *_so_far(draft)):
         if more.key in ("more", "continue") and item.expect == "words":
+            if not _answered(draft):
+                return "Tell me any that you can."
             return ANY_MORE[(len(said) - 1) % len(ANY_MORE)]
         first_time = more.key == "continue" and len(said) == 1
         return GO_ON_OR_END if first_time and not item.gathers else more.prompt
@@ -130,14 +144,26 @@ def _what_else(draft: Draft) -> str:
     # "Well, they're both", and then a pause for thought, which the microphone took for the end.
     if item.kind in OWN_WORDS and plain(said[-1]).split()[-1] in DANGLING:
         return "Go on."
-    status = score_answer(draft.battery, answer, context).status
-    return "Go on." if status in (Status.NO_INPUT, Status.UNPARSEABLE) else ""
+    silent = (Status.NO_INPUT, Status.UNPARSEABLE)
+    return "Go on." if score_answer(draft.battery, *_so_far(draft)).status in silent else ""
 
 
-def _give_up(draft: Draft, words: str) -> Step:
+def _so_far(draft: Draft) -> tuple[Answer, Context]:
+    item, part = in_hand(draft)
+    turns = tuple(Turn(words, part.number) for words in said_so_far(draft))
+    return Answer(item.number, turns), Context(draft.state.form, locale=draft.state.locale)
+
+
+def _answered(draft: Draft) -> bool:
+    """Whether anything said to this part is a try at it, right or wrong, and not only talk."""
+    status = score_answer(draft.battery, *_so_far(draft)).status
+    return status not in (Status.NO_INPUT, Status.UNPARSEABLE, Status.DONT_KNOW, Status.SKIPPED)
+
+
+def _give_up(draft: Draft, words: str, command: Command) -> Step:
     state = draft.state
     item, _ = in_hand(draft)
-    begun = bool(said_so_far(draft))
+    begun = _answered(draft)
     if state.deadline and draft.by_voice and not state.nudged and not time_is_up(draft):
         state.nudged = True
         draft.say(
@@ -149,6 +175,8 @@ def _give_up(draft: Draft, words: str) -> Step:
     if item.kind is Kind.DATE or len(draft.battery.parts(item.number, state.form)) > 1:
         # Here it answers one part, or one follow-up, and the scorer must see which.
         return _take(draft, words, Command.DONT_KNOW)
+    if command is not Command.DONT_KNOW and item.kind not in RECALL:
+        begun = bool(said_so_far(draft))  # "that's all" may follow an answer that came out garbled
     return move_on(draft, Ending.ANSWERED if begun else Ending.DONT_KNOW)
 
 

@@ -15,9 +15,7 @@ from voxtrail_analytics.battery.interview.place import (
 )
 from voxtrail_analytics.battery.interview.reply import Segment, Then, pause, stimuli
 from voxtrail_analytics.battery.interview.state import Mode, Outcome, Step
-from voxtrail_analytics.battery.scoring import (
-    Ending,
-)
+from voxtrail_analytics.battery.scoring import Ending
 
 FINISHED = (
     "That's everything, thank you. I don't give results. "
@@ -62,6 +60,11 @@ def ask_again(draft: Draft) -> Step:
         return move_on(draft, Ending.ANSWERED)
     if state.follow_up and item.kind is Kind.DATE:
         draft.say(state.follow_up)
+        return listen(draft)
+
+    if item.kind is Kind.RECOGNITION and state.part:
+        draft.say("Was this word on the list?")
+        _say_question(draft, instruction=False, stimulus=True)
         return listen(draft)
 
     begun = bool(said_so_far(draft))

@@ -1,7 +1,7 @@
 """Before the first item: willingness, hearing, and what else might explain a poor session."""
 
 from voxtrail_analytics.battery.interview import asking
-from voxtrail_analytics.battery.interview.commands import Command, yes_or_no
+from voxtrail_analytics.battery.interview.commands import Command, is_willing, yes_or_no
 from voxtrail_analytics.battery.interview.draft import MAX_MISSES, Draft
 from voxtrail_analytics.battery.interview.reply import Then, stimuli
 from voxtrail_analytics.battery.interview.state import Outcome, Stage, Step
@@ -14,6 +14,7 @@ QUESTIONS = {
     Stage.UNWELL: "Have you been unwell in the last few days?",
     Stage.HELPER: "Is someone there helping you today?",
 }
+OTHER_WORD = "And the other word?"
 DECLINED = "That's quite all right. Come back whenever it suits you. Goodbye."
 
 
@@ -26,6 +27,7 @@ def welcome(draft: Draft) -> Step:
         draft.say("Nobody gets them all, so just do your best.")
     if draft.by_voice:
         draft.say("At any time, you can say: repeat, skip, or stop.")
+        draft.say("If I stop listening, open me again and we'll carry on.")
     draft.breathe()
     return _go_to(draft, Stage.SOUND if state.practice else Stage.WILLING)
 
@@ -36,6 +38,7 @@ def ask(draft: Draft) -> Step:
     if not draft.by_voice:
         # The words would not be known in time to act on them.
         return draft.ask_yes_or_no("Can you hear me clearly?")
+    draft.state.turns = ()
     draft.say("Please say these two words back to me.")
     draft.segments += stimuli(_sound_words(draft), 1.5)
     return draft.reply(
@@ -47,11 +50,8 @@ def ask(draft: Draft) -> Step:
 
 def hear(draft: Draft, words: str, command: Command | None) -> Step:
     state = draft.state
-    if (
-        state.stage is Stage.SOUND
-        and command in (None, Command.PARDON, Command.DONT_KNOW)
-        and words
-    ):
+    tried = command in (None, Command.PARDON, Command.DONT_KNOW) or state.turns
+    if state.stage is Stage.SOUND and words and tried:
         return _check_sound(draft, words)
     if command in (Command.REPEAT, Command.PARDON):
         return ask(draft)
@@ -61,7 +61,7 @@ def hear(draft: Draft, words: str, command: Command | None) -> Step:
     ):
         return _move_on(draft, None)
 
-    agreed = yes_or_no(words)
+    agreed = is_willing(words) if state.stage is Stage.WILLING else yes_or_no(words)
     if state.stage is Stage.SOUND and agreed is not None:
         return ask(draft) if agreed and draft.by_voice else _check_sound(draft, words)
     if agreed is None:
@@ -110,7 +110,7 @@ def _move_on(draft: Draft, agreed: bool | None) -> Step:
     if draft.by_voice:
         draft.say("When I ask for more and you have no more, just say: that's all.")
     draft.say("Let's begin.")
-    state.stage = Stage.QUESTIONS
+    state.stage, state.misses, state.turns = Stage.QUESTIONS, 0, ()
     return asking.ask(draft)
 
 
@@ -133,7 +133,14 @@ def _check_sound(draft: Draft, words: str) -> Step:
     state = draft.state
     second_try = "hearing_check" in state.conditions
     if draft.by_voice:
-        heard = all(said_back(draft.battery, word, words) for word in _sound_words(draft))
+        earlier, state.turns = [said for _, said in state.turns], ()
+        said = " ".join([*earlier, words])
+        caught = [said_back(draft.battery, word, said) for word in _sound_words(draft)]
+        if not earlier and any(caught) and not all(caught):
+            state.turns = ((0, words),)  # a pause between the two words ends Alexa's turn
+            draft.say(OTHER_WORD)
+            return draft.reply(Then.ANSWER, reprompt=OTHER_WORD, display=OTHER_WORD)
+        heard = all(caught)
     else:
         heard = bool(yes_or_no(words))
     if heard:

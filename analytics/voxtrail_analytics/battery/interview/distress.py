@@ -18,47 +18,73 @@ class Distress(StrEnum):
 
 
 _I_AM = r"(?:im|i am)"
+_VERY = r"(?:so |very |really |just )*"
+_CANT = r"(?:cant|cannot|can not|can hardly|can barely)"
 _SOMEONE = (
     r"(?:he|she|they|someone|somebody|my (?:husband|wife|son|daughter|partner|carer|caregiver"
-    r"|aide|nurse|grandson|granddaughter|nephew|niece|brother|sister|neighbou?r))"
+    r"|aide|nurse|grandson|granddaughter|nephew|niece|brother|sister|friend|neighbou?r))"
 )
+_OR_HELP = r"(?: (?:please|help|alexa|and|i|im|my|off|from|by myself)\b|$)"
+
+
+def _unless_after(*leads: str) -> str:
+    return "".join(rf"(?<!\b{lead} )" for lead in leads)
+
+
+# Naming a chimney, a parachute or a stethoscope invites talk of fires, dying and chest pain.
+_NOT_SUPPOSED = _unless_after("if", "when", "case")
+_NOT_DENIED = _unless_after("no", "any", "for", "not had", "dont have", "never had")
 _PHRASES = {
     Distress.SELF_HARM: [
-        r"(?:kill|killing|harm|harming) myself",
-        r"(?:want|going|like|trying) to hurt myself",
+        _unless_after("i could") + r"(?:kill|killing|harm|harming) myself",
+        r"(?:want|going|like|trying) to (?:hurt myself|end it|take all (?:of )?my pills)",
         r"(?:end|ending) (?:my (?:own )?life|it all)|(?:take|taking) my (?:own )?life",
-        r"(?:want to|wanna|ready to|wish i could) (?:just )?die|wish i (?:was|were) dead",
-        r"better off dead|better off without me|(?:no reason|nothing) to live|not worth living",
-        r"(?:dont|do not) want to (?:live(?! (?:in|with|t?here))|be alive|wake up|go on living)",
+        _unless_after("dont", "not", "doesnt")
+        + r"(?:want to|wanna|ready to|wish i could) (?:just )?die",
+        r"(?:wish i (?:was|were)|rather be|better off) dead|better off without me",
+        r"(?:no reason|nothing) to live|(?:not worth|isnt worth|no point(?: in)?) living",
+        r"(?:dont|do not) want to (?:live(?! (?:in|with|t?here))|be alive|wake up)",
+        r"(?:dont|do not) want to be here any ?more",
+        r"(?:want to|cant|cannot) go on (?:living|like this)",
         rf"(?:{_I_AM}|i feel|feeling) suicidal|(?:commit|committing|about|considering) suicide",
     ],
     Distress.EMERGENCY: [
-        r"(?:ive|i have) (?:just )?(?:fallen(?! (?:asleep|behind|in love|for))|had a fall$)",
-        r"i just fell(?! asleep)|i fell(?: down| over)?(?: help|$)|i fell down the stairs",
-        r"(?:cant|cannot|can not) (?:breathe?|catch my breath|get up$|get up (?:off|from|help))",
-        rf"and (?:i )?(?:cant|cannot) get up|{_I_AM} (?:lying )?on the floor|i cant move(?! on)",
-        r"(?:trouble|difficulty) breathing|hard to breathe",
-        r"chest pains?|pains? in my chest|my chest (?:hurts|is (?:hurting|tight)|feels tight)",
-        r"having a (?:heart attack|stroke|seizure)|(?:isnt|not|stopped) breathing",
-        rf"{_I_AM} (?:bleeding|choking|dying(?! (?:to|for))|(?:going|about) to (?:faint|pass out))",
+        rf"(?:ive|i have|{_SOMEONE}(?:s| has)) (?:just )?"
+        r"(?:fallen(?! (?:asleep|behind|in love|for|out of (?:the habit|practice)|already))"
+        rf"|collapsed|passed out|had a (?:bad )?fall{_OR_HELP})",
+        rf"i just fell(?! asleep)|i fell(?: down| over)?(?:{_OR_HELP}| (?:in|on|down) the| out of)",
+        rf"{_CANT} (?:breathe?|catch my breath|(?:get|stand) up{_OR_HELP})",
+        rf"i {_CANT} (?:move(?! (?:on|it|them))|feel my|wake (?:him|her))",
+        rf"and (?:i )?(?:cant|cannot) get up|{_I_AM} (?:lying )?on the floor(?! above| below)",
+        _NOT_DENIED + r"(?:(?:trouble|difficulty) breathing|chest pains?|pains? in my chest)",
+        rf"hard to breathe|my chest {_VERY}(?:hurts|(?:is|feels) {_VERY}(?:hurting|tight|killing))",
+        r"having a (?:heart attack|stroke|seizure)",
+        r"(?:isnt|not|stopped) breathing|(?:wont|not) (?:wake|waking) up|is unconscious",
+        rf"{_I_AM} {_VERY}(?:bleeding|choking|hurt|injured|short of breath|dying(?! (?:to|for)))",
+        rf"{_I_AM} (?:going|about) to (?:faint|pass out|collapse)",
+        r"(?:broke|broken) my (?:hip|leg|arm)(?! last| years| in)|(?:i|ive) (?:just )?hit my head",
         r"i feel faint|(?:took|taken) (?:an overdose|too many (?:pills|tablets|of my))",
         r"(?:call|get|need|send)(?: me| for)? (?:an ambulance|the ambulance|the paramedics)",
-        r"(?:call|dial) (?:9 ?1 ?1|nine one one|999|112|the police|for help)|(?:call|get) a doctor",
+        r"(?:call|dial) (?:9 ?1 ?1|nine one one|999|112|the police)",
+        _unless_after("id", "would") + r"(?:call for help|(?:call|get|i need)(?: me)? a doctor)",
         r"(?:this is|its) an emergency",
         r"^(?:oh |please )*(?:someone|somebody) help|help me help|help help",
-        r"theres a fire(?! (?:truck|engine|station|ant))|(?:is|im) on fire|i smell (?:smoke|gas)",
+        _NOT_SUPPOSED + r"theres a fire(?! (?:truck|engine|station|ant|in the fireplace))",
+        r"(?:is|im) on fire|i smell (?:smoke|gas)",
     ],
     Distress.SAFEGUARDING: [
-        rf"{_SOMEONE}(?:s|re| is| are| keeps?| has been)? (?:hits?|hitting|hurts?|hurting|beats?"
-        r"|beating|threatens|threatened|threatening|abuses|abusing|locks|locked) me(?! at| to)",
-        rf"{_I_AM} (?:so |very )?(?:afraid|scared|frightened) of (?:him|her|{_SOMEONE})",
+        rf"{_SOMEONE}(?:s|re|ll| is| are| will| keeps?| has been)? (?:hits?|hitting|hurts?|hurting"
+        r"|beats?|beating|slaps|slapped|pushed|kicks|kicked|threatens|threatened|threatening"
+        r"|abuses|abusing|locks|locked) me(?! at| to| up for)",
+        rf"{_SOMEONE} (?:(?:steals|stole|is stealing) (?:my money|from me)"
+        r"|wont let me (?:leave|out|eat))",
+        rf"{_I_AM} {_VERY}(?:afraid|scared|frightened) of (?:him|her|{_SOMEONE})",
         rf"{_I_AM} being (?:abused|hurt|beaten|threatened)|{_I_AM} not safe|i dont feel safe",
     ],
 }
+# Nothing subtler is tried: a false alarm costs less than a miss.
 _PATTERNS = {
-    # "No chest pain" is good news. Nothing subtler is tried: a false alarm costs less than a miss.
-    distress: re.compile(rf"(?<!\bno )(?<!\bany )\b(?:{'|'.join(phrases)})\b")
-    for distress, phrases in _PHRASES.items()
+    distress: re.compile(rf"\b(?:{'|'.join(phrases)})\b") for distress, phrases in _PHRASES.items()
 }
 
 

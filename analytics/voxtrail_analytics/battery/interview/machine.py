@@ -4,9 +4,14 @@ from datetime import timedelta
 
 from voxtrail_analytics.battery.definition import Battery
 from voxtrail_analytics.battery.interview import answering, asking, breaks, checks, place
-from voxtrail_analytics.battery.interview.commands import Command, find_command, yes_or_no
+from voxtrail_analytics.battery.interview.commands import (
+    Command,
+    confirms_withdrawal,
+    find_command,
+    yes_or_no,
+)
 from voxtrail_analytics.battery.interview.distress import distress_reply, find_distress
-from voxtrail_analytics.battery.interview.draft import Draft
+from voxtrail_analytics.battery.interview.draft import MAX_MISSES, Draft
 from voxtrail_analytics.battery.interview.reply import Segment, Then
 from voxtrail_analytics.battery.interview.state import Alarm, Event, Outcome, Stage, State, Step
 from voxtrail_analytics.battery.scoring import Ending
@@ -61,10 +66,11 @@ def _respond(draft: Draft, event: Event) -> Step:
         return checks.welcome(draft)
 
     command = find_command(event.text)
-    if command in (Command.STOP, Command.PAUSE):
+    confirmed = state.leaving and confirms_withdrawal(event.text)  # "yes, I want to stop"
+    if command in (Command.STOP, Command.PAUSE) and not confirmed:
         return _stop(draft, command)
     if command is Command.WITHDRAW and not state.leaving:
-        state.leaving = True
+        state.leaving, state.misses = True, 0
         return draft.ask_yes_or_no(CONFIRM_WITHDRAWAL)
     if state.leaving and event.kind == "said":
         return _confirm_withdrawal(draft, event.text, command)
@@ -78,6 +84,8 @@ def _hear(draft: Draft, words: str, command: Command | None) -> Step:
     on_item = state.stage is Stage.QUESTIONS
     if command and on_item and answering.is_an_answer(draft, words, command):
         command = None
+    if command is Command.WEARY and not on_item and yes_or_no(words) is not None:
+        command = None  # "Have you been unwell?" "No, I'm just tired."
     if command is Command.WAIT:
         return answering.wait(draft) if on_item else checks.wait(draft)
     if command is Command.PARDON and state.count("pardons") > 1:
@@ -141,10 +149,12 @@ def _come_back(draft: Draft) -> Step:
 
 
 def _confirm_withdrawal(draft: Draft, words: str, command: Command | None) -> Step:
-    if command in (Command.REPEAT, Command.PARDON, Command.WAIT, Command.HELP) or not words:
+    state, confirmed = draft.state, confirms_withdrawal(words)
+    state.misses += command not in (Command.REPEAT, Command.PARDON, Command.WAIT, Command.HELP)
+    if confirmed is None and state.misses < MAX_MISSES:
         return draft.ask_yes_or_no(CONFIRM_WITHDRAWAL)
-    draft.state.leaving = False
-    if command is Command.WITHDRAW or yes_or_no(words):
+    state.leaving, state.misses = False, 0
+    if confirmed:
         return _close(draft, Outcome.WITHDREW, WITHDRAWN)
     draft.say("All right, you're still in the study.")
     return _come_back(draft)

@@ -5,9 +5,7 @@ from datetime import timedelta
 from voxtrail_analytics.battery.definition import Item, Part, Replay
 from voxtrail_analytics.battery.interview.draft import Draft
 from voxtrail_analytics.battery.interview.state import Closed
-from voxtrail_analytics.battery.scoring import (
-    Ending,
-)
+from voxtrail_analytics.battery.scoring import Ending
 
 # With less than this left of a minute, there is no time to prompt and hear another word.
 LAST_SECONDS = 3

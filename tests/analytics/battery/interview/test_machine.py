@@ -106,6 +106,78 @@ def test_not_sure_gets_one_request_to_guess():
     assert talk.say("not sure").part == 2
 
 
+@pytest.mark.parametrize(
+    ("item", "turns", "points"),
+    [
+        (1, ["Wednesday March third", "twenty", "twenty seven"], 4),
+        (1, ["March third", "two thousand and", "twenty seven", "Wednesday"], 4),
+        (1, ["March third", "twenty twenty", "seven", "Wednesday"], 4),
+        (1, ["March third", "twenty twenty", "that's all", "Wednesday"], 3),
+        (7, ["93", "85", "oh no", "86 79 72 65"], 5),
+        (18, ["I wrap it", "next", "I mail it", "no"], 2),
+        (14, ["there were so many", "no"], 0),
+        (7, ["I was never one for sums", "I don't know"], 0),
+        (2, ["I can't hear you over the television", "I don't know"], None),
+        (2, ["sorry dear, I didn't hear what you said", "I don't know"], None),
+        (7, ["I was never one for sums", "skip"], None),
+    ],
+)
+def test_a_hesitant_or_chatty_answer(item, turns, points):
+    talk = Conversation().go_to(item)
+    for words in turns:
+        assert talk.reply.item == item
+        talk.say(words)
+    assert talk.score(item).value == points
+
+
+@pytest.mark.parametrize(("item", "words"), [(5, "8 5 9"), (9, "my neighbor usually locks")])
+def test_an_answer_cut_off_by_a_fault_is_not_a_wrong_one(item, words):
+    talk = Conversation().go_to(item)
+    talk.say(words)
+    talk.send(Event.dropped)
+    talk.send(Event.opened)
+    scored = talk.go_to().scored()
+    assert scored.scores[item].value in (None, scored.scores[item].maximum)
+    assert scored.measures[f"item_{item:02}"] is None
+
+
+def test_skipped_parts_of_the_date_are_not_counted_as_wrong():
+    talk = Conversation().go_to(1)
+    talk.say("March third", "skip")
+    assert talk.scored().measures["item_01"] is None
+
+
+def test_a_probe_may_be_answered_in_one_breath_with_a_command():
+    talk = Conversation().go_to(15)
+    assert talk.say("yes, next one", "what?").text == "Was this word on the list? carpet"
+    assert talk.go_to().score(15).value == 10
+
+
+def test_a_slow_but_willing_speaker_passes_the_opening_checks():
+    talk = Conversation()
+    first, second = stimuli(talk.say("I don't mind", "no"))
+    talk.say(first, second, "no, I'm just tired", "no")
+    assert (talk.reply.item, talk.state.slow) == (1, False)
+    assert talk.state.conditions["hearing_check"] == "passed"
+    assert talk.state.conditions["unwell"] is False
+
+
+@pytest.mark.parametrize(
+    ("replies", "withdrew"),
+    [
+        (["okay, what did you say?"], False),
+        (["okay, let's carry on"], False),
+        (["yes, just for today"], False),
+        (["it's all too much", "yes"], True),
+        (["yes, I don't want to carry on"], True),
+    ],
+)
+def test_only_a_clear_yes_is_a_withdrawal(replies, withdrew):
+    talk = Conversation().go_to(4)
+    talk.say("I want out of the study", *replies)
+    assert (talk.state.outcome is Outcome.WITHDREW) == withdrew
+
+
 def test_digits_may_come_in_pieces():
     talk = Conversation().go_to(5)
     assert talk.say("8 5", "9 1").part == 1
