@@ -45,6 +45,7 @@ class Installation:
     link_code: str
     email: str
     password: str
+    token: str  # for the API, with all of that member's permissions
 
     def echo(self):
         def post(body, headers):
@@ -83,6 +84,7 @@ def serve(port):
 
     bootstrap.open_installation("voxtrail_site.demo.settings")
     from tests.support import factories
+    from tests.support.api import token_for
     from voxtrail.interviews.services.linking import issue_link_code
 
     participant = factories.participant(factories.study(simulated=True))
@@ -95,6 +97,7 @@ def serve(port):
         "link_code": issue_link_code(by=factories.OPERATOR, participant=participant).code,
         "email": member.email,
         "password": factories.PASSWORD,
+        "token": token_for(member, participant.study),
     }
     print(json.dumps(seeded), flush=True)  # noqa: T201
     processes.run_all(processes.listen("127.0.0.1", port))

@@ -45,10 +45,8 @@ def search(
         events = events.filter(
             participant_id__in=study.participants.filter(code=participant).values("pk")
         )
-    if kind in KINDS:
-        events = events.filter(KINDS[kind])
-    elif kind:
-        events = events.exclude(Q(*KINDS.values(), _connector=Q.OR))
+    if kind:
+        events = events.filter(of_kind(kind))
     if since:
         events = events.filter(at__gte=datetime.combine(since, time(), UTC))
     if until:
@@ -57,11 +55,20 @@ def search(
     return events.annotate(code=Subquery(code))
 
 
+def of_kind(kind: str) -> Q:
+    return KINDS.get(kind) or ~Q(*KINDS.values(), _connector=Q.OR)
+
+
+def detail_of(event: AuditEvent, held: set[Permission]) -> dict[str, Any]:
+    """What changed about a participant may give their results away."""
+    readable = event.participant_id is None or Permission.VIEW_RESULTS in held
+    return event.detail if readable else {}
+
+
 def entries(events: Iterable[Any], held: set[Permission]) -> Iterator[Entry]:
     """The events, less what the reader's other roles would not show them."""
     for event in events:
-        personal = event.participant_id is not None
-        if not personal:
+        if event.participant_id is None:
             participant = ""
         elif event.code is None:
             participant = f"#{event.participant_id} (erased)"
@@ -69,8 +76,7 @@ def entries(events: Iterable[Any], held: set[Permission]) -> Iterator[Entry]:
             participant = event.code
         else:
             participant = f"#{event.participant_id}"
-        readable = not personal or Permission.VIEW_RESULTS in held
-        detail = describe(event.detail) if readable else ""
+        detail = describe(detail_of(event, held))
         yield Entry(event.at, event.actor, name_of(event.action), participant, detail)
 
 

@@ -1,4 +1,4 @@
-"""What holds for every page, with the routes taken from the URL map."""
+"""What holds for every staff page."""
 
 import csv
 import io
@@ -10,7 +10,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.template.loader import render_to_string
 from django.test.utils import CaptureQueriesContext
-from django.urls import get_resolver, reverse
+from django.urls import reverse
 from django.utils import timezone
 
 from tests.support import axe, factories
@@ -36,31 +36,23 @@ LISTS = [
     "finished",
 ]
 
-# Who may open each route, and what it takes to name its subject.
-ROUTES = [
-    ({*Role}, "study", "study new-token"),
-    ({M}, "study", "settings edit-settings battery download-battery add-cohort add-variable"),
-    ({M}, "study", "members invite audit download-audit"),
-    ({M}, "member", "roles"),
-    ({M}, "cohort", "rename-cohort remove-cohort"),
-    ({M}, "variable", "edit-variable remove-variable"),
-    ({M}, "invitation", "resend-invitation revoke-invitation"),
-    ({M}, "token", "revoke-token"),
-    ({C, D, A}, "study", "participants"),
-    ({C, D}, "study", "worklist"),
-    ({C}, "study", "enrol"),
-    ({C, D, A}, "person", "participant add-label"),
-    ({C, D}, "person", "add-note"),
-    ({C}, "person", "edit-participant consent exit reinstate sheet unlink"),
-    ({C, D, A}, "label", "correct-label remove-label"),
-    ({C}, "note", "remove-note"),
-    ({C}, "visit", "reschedule redo remind"),
-    ({C}, "session", "void restore reassign"),
-    (set(), "nothing", "administration activity new-study test-mail retry-jobs"),
-    (set(), "study", "appoint-manager"),
-    (set(), "account", "account reset-factor password-link"),
-]
-ANYONE = {"home", "studies", "tokens", "setup", "invitation"}
+# The pages, by what it takes to name their subject. tests/site/test_routes.py has who opens them.
+PAGES = {
+    "study": "study new-token settings edit-settings battery download-battery add-cohort "
+    "add-variable members invite audit download-audit participants worklist enrol appoint-manager",
+    "member": "roles",
+    "cohort": "rename-cohort remove-cohort",
+    "variable": "edit-variable remove-variable",
+    "invitation": "resend-invitation revoke-invitation",
+    "token": "revoke-token",
+    "person": "participant add-label add-note edit-participant consent exit reinstate sheet unlink",
+    "label": "correct-label remove-label",
+    "note": "remove-note",
+    "visit": "reschedule redo remind",
+    "session": "void restore reassign",
+    "nothing": "administration activity new-study test-mail retry-jobs",
+    "account": "account reset-factor password-link",
+}
 
 
 @pytest.fixture
@@ -90,35 +82,8 @@ def site(db):
     }
     args = {name: [row.pk] for name, row in rows.items()}
     args |= {"nothing": [], "study": [study.code], "member": [study.code, staff.pk]}
-    paths = {
-        url(name, *args[subject]): roles
-        for roles, subject, names in ROUTES
-        for name in names.split()
-    }
+    paths = [url(name, *args[of]) for of, names in PAGES.items() for name in names.split()]
     return SimpleNamespace(study=study, staff=staff, paths=paths, **rows)
-
-
-def test_the_table_names_every_route():
-    routes = get_resolver().namespace_dict["staff"][1].reverse_dict
-    named = {name for *_, names in ROUTES for name in names.split()}
-    assert {name for name in routes if isinstance(name, str)} == named | ANYONE
-
-
-@pytest.mark.parametrize("role", Role)
-def test_each_role_reaches_only_its_own_routes(site, role):
-    client = confirmed(factories.member(site.study, role))
-    for path, roles in site.paths.items():
-        if role in roles:
-            assert client.get(path).status_code in (200, 405), path
-        else:
-            assert client.post(path).status_code == 403, path
-
-
-def test_outsiders_and_strangers_get_nothing(site, outsider, client):
-    inside = signed_in(outsider)
-    for path, roles in site.paths.items():
-        assert inside.post(path).status_code == (404 if roles else 403), path
-        assert client.post(path).url.startswith("/accounts/login/"), path
 
 
 def test_names_stay_text_and_every_page_carries_the_warning(site):

@@ -1,16 +1,13 @@
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import date, timedelta
 from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
-from django.utils import timezone
 from django.utils.html import format_html
 
+from voxtrail.studies.dates import validate_day, validate_past_day
 from voxtrail.studies.models import Participant, Study
 from voxtrail.studies.roles import SUMMARIES, Role
-
-EARLIEST, LATEST = date(1900, 1, 1), date(2200, 1, 1)
 
 
 class DayField(forms.DateField):
@@ -18,19 +15,11 @@ class DayField(forms.DateField):
 
     input_formats = ["%Y-%m-%d"]
     widget = forms.DateInput({"type": "date"}, format="%Y-%m-%d")
-
-    def validate(self, value: date | None) -> None:
-        super().validate(value)
-        if value and not EARLIEST <= value < LATEST:
-            raise ValidationError("Check the year.")
+    default_validators = [validate_day]
 
 
 class PastDayField(DayField):
-    def validate(self, value: date | None) -> None:
-        super().validate(value)
-        # East of Greenwich it may be tomorrow already.
-        if value and value > (timezone.now() + timedelta(hours=14)).date():
-            raise ValidationError("This date is in the future.")
+    default_validators = [validate_past_day]
 
 
 class RolesField(forms.MultipleChoiceField):

@@ -1,6 +1,7 @@
 from django.core.validators import MaxValueValidator
 from django.db import models
 
+from voxtrail.studies.dates import validate_past_day
 from voxtrail.studies.models.base import InStudy
 from voxtrail.studies.models.participant import Participant
 
@@ -18,7 +19,7 @@ class Label(InStudy):
         DEMENTIA = "dementia"
 
     participant = models.ForeignKey(Participant, models.CASCADE, related_name="labels")
-    assessed_on = models.DateField()
+    assessed_on = models.DateField(validators=[validate_past_day])
     # Without the education point, so that it is never added twice.
     moca_raw = models.PositiveSmallIntegerField(
         null=True, blank=True, validators=[MaxValueValidator(MOCA_MAXIMUM)]

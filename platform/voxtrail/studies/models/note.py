@@ -1,6 +1,7 @@
 from django.conf import settings
 from django.db import models
 
+from voxtrail.studies.dates import validate_past_day
 from voxtrail.studies.models.base import InStudy
 from voxtrail.studies.models.participant import Participant
 
@@ -17,7 +18,7 @@ class Note(InStudy):
 
     participant = models.ForeignKey(Participant, models.CASCADE, related_name="notes")
     kind = models.CharField(max_length=10, choices=Kind)
-    on = models.DateField()
+    on = models.DateField(validators=[validate_past_day])
     text = models.TextField(max_length=2000)
     author = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, editable=False, related_name="+"

@@ -1,6 +1,7 @@
 import secrets
 from datetime import date, datetime
 from functools import cache
+from math import isnan
 from zoneinfo import ZoneInfo, available_timezones
 
 from django.core.exceptions import ValidationError
@@ -8,6 +9,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.timezone import now
 
+from voxtrail.studies.dates import validate_past_day
 from voxtrail.studies.models.base import InStudy
 from voxtrail.studies.models.study import Cohort, Study
 
@@ -19,6 +21,12 @@ time_zones = cache(available_timezones)
 def validate_time_zone(name: str) -> None:
     if name not in time_zones():
         raise ValidationError("Give a time zone's IANA name, such as America/New_York.")
+
+
+def validate_number(value: float) -> None:
+    """NaN passes every comparison with a bound."""
+    if isnan(value):
+        raise ValidationError("Give a number.")
 
 
 def new_export_id() -> str:
@@ -58,11 +66,13 @@ class Participant(InStudy):
     code = models.CharField(max_length=64)
     export_id = models.CharField(max_length=16, unique=True, default=new_export_id, editable=False)
     cohort = models.ForeignKey(Cohort, models.SET_NULL, null=True, blank=True)
-    enrolled_on = models.DateField()
+    enrolled_on = models.DateField(validators=[validate_past_day])
 
     sex = models.CharField(max_length=10, choices=Sex, blank=True)
     education_years = models.FloatField(
-        null=True, blank=True, validators=[MinValueValidator(0), MaxValueValidator(40)]
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0), MaxValueValidator(40), validate_number],
     )
     variables = models.JSONField(default=dict, blank=True)
 
@@ -80,7 +90,7 @@ class Participant(InStudy):
         "Consent", models.SET_NULL, null=True, blank=True, editable=False, related_name="+"
     )
     exit_reason = models.CharField(max_length=10, choices=Exit, blank=True)
-    exited_on = models.DateField(null=True, blank=True)
+    exited_on = models.DateField(null=True, blank=True, validators=[validate_past_day])
 
     class Meta:
         constraints = [
@@ -123,7 +133,7 @@ class Identity(InStudy):
     participant = models.OneToOneField(Participant, models.CASCADE, primary_key=True)
     given_name = models.CharField(max_length=100, blank=True)
     family_name = models.CharField(max_length=100, blank=True)
-    birth_date = models.DateField(null=True, blank=True)
+    birth_date = models.DateField(null=True, blank=True, validators=[validate_past_day])
     email = models.EmailField(blank=True)
     phone = models.CharField(max_length=40, blank=True)
     partner_name = models.CharField(max_length=200, blank=True)
@@ -151,7 +161,7 @@ class Consent(InStudy):
 
     participant = models.ForeignKey(Participant, models.CASCADE, related_name="consents")
     version = models.CharField(max_length=40)
-    signed_on = models.DateField()
+    signed_on = models.DateField(validators=[validate_past_day])
     by_proxy = models.BooleanField(default=False)
     transcripts = models.BooleanField(default=False)
     audio = models.BooleanField(default=False)

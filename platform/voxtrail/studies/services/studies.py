@@ -70,6 +70,8 @@ def change_battery(*, by: Actor, study: Study, source: str) -> None:
         )
     if before := change(study, {"battery": battery}, editable=["battery"]):
         audit.record(by, "battery.changed", study, digest=battery.pk, **described(study, before))
+        # Only labels of sessions in the study's own battery count toward a model.
+        enqueue_many("results.refresh", study.participants.values_list("pk", flat=True))
 
 
 @transaction.atomic

@@ -1,0 +1,1 @@
+"""The resources: each is a serializer and a few calls to services."""
