@@ -4,8 +4,10 @@ import unicodedata
 
 import chardet
 
-# Not Mac Roman: a few accents cannot tell it from the far commoner Windows encoding.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_ENCODINGS = [*_UNICODE, "cp1252", "mac-roman"]
+# A few accents may fit either, and Windows files are far commoner.
+_WEIGHTS = {"MacRoman": 0.1}
 # CHAT's time bullets and underlining, and DOS's end of file, which would pass for binary data.
 _MARKS = bytes.maketrans(b"\x15\x01\x02\x1a", b"    ")
 
@@ -13,9 +15,11 @@ _MARKS = bytes.maketrans(b"\x15\x01\x02\x1a", b"    ")
 def decode_text(data: bytes) -> str | None:
     """None if the bytes are not text."""
     sample = data.translate(_MARKS)
-    encoding = chardet.detect(sample, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)[
-        "encoding"
-    ]
+    found = chardet.detect_all(
+        sample, ignore_threshold=True, max_bytes=len(data) + 1, include_encodings=_ENCODINGS
+    )
+    best = max(found, key=lambda each: each["confidence"] * _WEIGHTS.get(each["encoding"] or "", 1))
+    encoding = best["encoding"]
     try:
         text = encoding and data.decode(encoding)
     except UnicodeDecodeError:

@@ -25,3 +25,15 @@ def test_a_lone_accent_in_a_windows_file_is_read_as_windows(name):
 
 def test_what_is_not_text_gives_none():
     assert (decode_text(bytes(range(256))), decode_text(b"")) == (None, "")
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "mac-roman"])
+@pytest.mark.parametrize("names", ["François", "Hélène", "José Müller Inês Björn Muñoz Sánchez"])
+def test_excel_for_mac_and_for_windows_give_the_same_names(names, encoding):
+    text = "id,name\n" + "".join(f"{n},{name}\n" for n, name in enumerate(names.split()))
+    assert decode_text(text.encode(encoding)) == text
+
+
+def test_a_lone_minus_sign_in_a_long_table_of_numbers_is_read_as_utf8():
+    text = "1,0.25\n" * 100_000 + "2,\u22120.5\n"
+    assert decode_text(text.encode()) == text

@@ -9,7 +9,7 @@ import pytest
 from openpyxl import Workbook
 
 from tests.support import needs
-from tests.support.exchange import dry_run, put, refusal
+from tests.support.exchange import dry_run, put, refusal, run
 
 CLEAN = """code,given_name,family_name,birth_date,sex,education_years
 007,Zoë,Müller,1948-03-28,female,12.5
@@ -163,3 +163,18 @@ def test_a_dry_run_makes_no_installation(tmp_path):
         [*program, "import", "participants", roster, "--dry-run"], env=environment, check=True
     )
     assert not (tmp_path / "home").exists()
+
+
+@pytest.mark.parametrize("name", ["José", "Muñoz", "Zoë", "Sánchez", "Søren", "O’Neil", "Hélène"])
+def test_a_name_saved_by_excel_for_mac_is_right_or_refused(tmp_path, name):
+    path = put(tmp_path, "r.csv", f"id,surname\n1,{name}\n2,Lee\n".encode("mac-roman"))
+    result = run("import", "participants", path, "--dry-run")
+    assert name in result.stdout or "Save the file as CSV UTF-8" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "name", ["Šimek", "Ó hÉigeartaigh", "Kamaka‘ala", "Smith–Jones", "GUIMARÃES", "Bœuf"]
+)
+def test_an_unusual_name_in_a_windows_file_is_not_taken_for_garbled(tmp_path, name):
+    path = put(tmp_path, "r.csv", f"id,surname\n1,{name}\n".encode("cp1252"))
+    assert dry_run("participants", path)[0]["family_name"] == name

@@ -73,6 +73,14 @@ FIELDS = (
     Field("hearing", "Hearing", choices=HEARING),
     *CONSENT,
 )
+NAMES = ("given_name", "family_name", "full_name", "partner_name")
+# What no name holds, and what accents become when a file has too few to show its encoding.
+_GARBLED = re.compile(
+    r"[\u2021\u02c6\u2030\u2039\u2022\u02dc\u2122\u203a\u0192\u20ac\ufffd]"
+    r"|[\xa1-\xa9\xaf-\xb3\xbc-\xbf]"
+    r"|[a-z][ŽŠŒŸÃ]|[A-Z][ŽŠŒŸÃ]\W?[a-z]|\wÕ[A-Z][a-z]"
+    r"|\w[\u201c\u201d\u2013\u2014][a-z]|[a-z]\u2018\B|(?<!\w)[\u2026\u2020][a-z]"
+)
 ALWAYS_SHOWN = ("code", "given_name", "family_name", "birth_date", "sex", "education_years")
 
 
@@ -86,6 +94,10 @@ def read(
     for entry in entries:
         # A line break in a name would end up in the header of a mail.
         entry.values |= {k: " ".join(v.split()) for k, v in entry.values.items() if type(v) is str}
+        for name in NAMES:
+            if _GARBLED.search(text := entry.values.get(name, "")):
+                problem = f"{text!r} has garbled accents. Save the file as CSV UTF-8 or .xlsx."
+                reading.problems.append(entry.problem(name, problem))
         _split_name(entry)
         if entry.values.get("birth_date", today) > today:
             reading.problems.append(entry.problem("birth_date", "That date is in the future."))
