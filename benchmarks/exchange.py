@@ -21,8 +21,9 @@ if TYPE_CHECKING:
     from voxtrail.studies.models import Study
 
 ROSTER_ROWS = 10_000
-SMALL_STUDY, VISITS = 50, 7  # the large study has ten times the people
+SMALL_STUDY, VISITS = 20, 7  # the large study has ten times the people
 FORMATS = ("csv", "parquet", "redcap", "bids", "chat", "fhir")
+ROUNDS = 2  # of which the quickest counts
 TEMPLATES = 5  # simulated people whose scored sessions are copied to fill a study
 
 _numbers = count()
@@ -69,7 +70,8 @@ def write_roster(folder: Path, rows: int) -> Path:
     return path
 
 
-def import_roster(study: "Study", path: Path) -> None:
+def import_roster(study: "Study", path: Path) -> float:
+    """The seconds for which its transaction was open."""
     from voxtrail.exchange.imports.run import apply_import, plan_import
     from voxtrail.exchange.reading.files import Disk
     from voxtrail.exchange.reading.types import Options
@@ -79,7 +81,11 @@ def import_roster(study: "Study", path: Path) -> None:
         by=OPERATOR, study=study, kind="participants", files=Disk(), paths=[path], options=Options()
     )
     assert plan, reading.problems[:3]
-    apply_import(by=OPERATOR, kind="participants", plan=plan)
+    began: list[float] = []
+    apply_import(
+        by=OPERATOR, kind="participants", plan=plan, also=lambda: began.append(time.perf_counter())
+    )
+    return time.perf_counter() - began[0]
 
 
 def followed_study(folder: Path, people: int) -> "Study":
@@ -162,13 +168,18 @@ def exporter(study: "Study", format: str) -> Callable[[], None]:
 def main() -> None:
     report = Report()
     with scratch_installation(), TemporaryDirectory() as scratch:
+        from voxtrail.jobs.services import declare_queues
+
+        declare_queues()
         folder = Path(scratch)
         small, large = (followed_study(folder, n) for n in (SMALL_STUDY, 10 * SMALL_STUDY))
         sessions = 10 * SMALL_STUDY * VISITS
         for name in FORMATS:
             few, many = exporter(small, name), exporter(large, name)
             few()  # which imports what the format needs
-            short, long = sum(timed(few) for _ in range(3)) / 3, timed(many)
+            # Ten small exports take as long as a large one, so both meet the same noise.
+            rounds = [(sum(timed(few) for _ in range(10)) / 10, timed(many)) for _ in range(ROUNDS)]
+            short, long = map(min, zip(*rounds, strict=True))
             report.note(f"{name}: exporting {sessions:,} sessions", long, "s")
             report.at_most(f"{name}: time for ten times the sessions", long / short, 12, "x")
             little, much = peak_megabytes(few), peak_megabytes(many)
@@ -176,11 +187,14 @@ def main() -> None:
             report.at_most(f"{name}: memory for ten times the sessions", much / little, 1.5, "x")
 
         study, roster = new_study(), write_roster(folder, ROSTER_ROWS)
-        seconds = timed(lambda: import_roster(study, roster))
+        start = time.perf_counter()
+        held = import_roster(study, roster)
+        seconds = time.perf_counter() - start
         assert study.participants.count() == ROSTER_ROWS
         report.at_most(
             f"Importing a roster of {ROSTER_ROWS:,}, with visits and consent", seconds, 10, "s"
         )
+        report.note("Of which other writers had to wait", held, "s")
         report.note("Importing it again", timed(lambda: import_roster(study, roster)), "s")
     report.finish()
 

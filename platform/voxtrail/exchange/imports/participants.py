@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import OuterRef, Subquery
 from django.utils import timezone
 
+from voxtrail.exchange.imports.bulk import Batch
 from voxtrail.exchange.imports.plan import ADD, Plan, changed, consent_fields, differing
 from voxtrail.exchange.reading.types import Entry, Field, Type
 from voxtrail.jobs.services import enqueue_many
@@ -28,7 +29,6 @@ from voxtrail.studies.services.schedule import plan_visits
 from voxtrail_analytics.battery.rotation import rotation_for
 
 DETAILS = ("sex", "education_years", "timezone", "hearing")
-BATCH = 500
 _VARIABLE = "variable_"
 
 
@@ -116,12 +116,23 @@ class Roster(Plan):
             self.validate(entry, row)
         return _Person(person, given, details, self.consent_in(entry, person, person.enrolled_on))
 
+    def prepare(self) -> None:
+        people = [new.participant for new in self.new]
+        for new in self.new:
+            if new.consent:
+                new.consent.participant = new.participant
+        self.participants = Batch(Participant, people)
+        self.belongings = [
+            Batch(Identity, (Identity(participant=n.participant, **n.identity) for n in self.new)),
+            Batch(Visit, (v for p in people for v in plan_visits(p, first_due=p.enrolled_on))),
+            Batch(Consent, (new.consent for new in self.new if new.consent)),
+        ]
+
     def apply(self, by: Actor) -> None:
         for cohort in self.cohorts.values():
             if cohort.pk is None:
                 cohort.save()
-        for start in range(0, len(self.new), BATCH):
-            self._enrol(by, self.new[start : start + BATCH])
+        self._enrol(by)
         for edit in self.edited:
             update_participant(
                 by=by, participant=edit.participant, identity=edit.identity, **edit.details
@@ -129,23 +140,20 @@ class Roster(Plan):
             if edit.consent:
                 record_consent(by=by, participant=edit.participant, **consent_fields(edit.consent))
 
-    def _enrol(self, by: Actor, batch: list[_Person]) -> None:
-        people = Participant.objects.bulk_create(new.participant for new in batch)
-        Identity.objects.bulk_create(
-            Identity(participant=n.participant, **n.identity) for n in batch
-        )
-        Visit.objects.bulk_create(
-            visit
-            for person in people
-            for visit in plan_visits(person, first_due=person.enrolled_on)
-        )
-        audit.record_each(by, "participant.enrolled", people, imported=True)
-        signed = {new.participant: new.consent for new in batch if new.consent}
-        for person, consent in signed.items():
-            consent.participant = person
-        Consent.objects.bulk_create(signed.values())
-        Participant.objects.filter(pk__in=[person.pk for person in signed]).update(
+    def _enrol(self, by: Actor) -> None:
+        self.participants.insert()
+        enrolled = self.study.participants
+        ids = dict(enrolled.values_list("export_id", "pk"))
+        people = [new.participant for new in self.new]
+        for person in people:
+            person.pk = ids[person.export_id]
+        for batch in self.belongings:
+            batch.insert()
+        # Whoever has a consent but none in force has just been given their first.
+        enrolled.filter(consent=None).update(
             consent=Subquery(Consent.objects.filter(participant=OuterRef("pk")).values("pk"))
         )
+        signed = [new.participant for new in self.new if new.consent]
+        audit.record_each(by, "participant.enrolled", people, imported=True)
         audit.record_each(by, "consent.recorded", signed, imported=True)
         enqueue_many("results.refresh", [person.pk for person in people])
