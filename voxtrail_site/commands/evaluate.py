@@ -158,7 +158,10 @@ def _from_table(
         blocks=blocks,
         demographics=demographics,
     )
-    return read_frame(table, columns, 26 if cutoff is None else cutoff)
+    frame, schema = read_frame(table, columns, 26 if cutoff is None else cutoff)
+    if left_out := frame.attrs["without_consent"]:
+        click.echo(f"Rows left out, without consent to training (may_train): {left_out}", err=True)
+    return frame, schema
 
 
 def _from_study(

@@ -1,9 +1,10 @@
 """A researcher's longitudinal table, turned into the frame that the models read."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC
 from fnmatch import fnmatchcase
+from itertools import compress
 from pathlib import Path
 from unicodedata import normalize
 
@@ -21,12 +22,14 @@ USUAL_HEADERS = {
     "channel": ("channel",),
 }
 RESERVED = {"person", "time", *OUTCOMES, *USUAL_HEADERS}
+YES_OR_NO = {
+    **dict.fromkeys(("1", "1.0", "1,0", "true", "yes", "y"), 1),
+    **dict.fromkeys(("0", "0.0", "0,0", "false", "no", "n"), 0),
+}
 LABELS = {
-    **dict.fromkeys(
-        ("1", "1.0", "1,0", "true", "yes", "y", "mci", "impaired", "dementia", "ad"), 1
-    ),
-    **dict.fromkeys(("0", "0.0", "0,0", "false", "no", "n", "hc", "cn", "nc", "control"), 0),
-    **dict.fromkeys(("normal", "healthy", "unimpaired"), 0),
+    **YES_OR_NO,
+    **dict.fromkeys(("mci", "impaired", "dementia", "ad"), 1),
+    **dict.fromkeys(("hc", "cn", "nc", "control", "normal", "healthy", "unimpaired"), 0),
 }
 
 
@@ -48,7 +51,8 @@ def read_frame(
     source: Path | bytes, columns: Columns, cutoff: float = 26
 ) -> tuple[pd.DataFrame, Schema]:
     named = [name for name in (columns.person, columns.time, columns.score, columns.label) if name]
-    table = read_table(source, expect=[*named, *columns.features])
+    whole = read_table(source, expect=[*named, *columns.features])
+    table = _consented(whole)
     person, time, *outcomes = map(table.require, named)
     blocks = {
         name: _expand(table, patterns, [person, *outcomes], time)
@@ -85,7 +89,19 @@ def read_frame(
     # A visit that never took place leaves a row with nothing measured.
     frame = frame.dropna(subset=list(measured), how="all")
     _check_keys(table, frame, {"person": person, "time": time})
+    frame.attrs["without_consent"] = len(whole) - len(table)
     return frame, schema
+
+
+def _consented(table: Table) -> Table:
+    """An export marks those who did not agree to model training, and evaluating trains models."""
+    if (header := table.find("may_train")) is None:
+        return table
+    agreed = table.convert(header, lambda text: YES_OR_NO[text.lower()], "1 or 0")
+    if not any(agreed):
+        raise InputError(f"Nobody in {table.name} has agreed to model training ({header}).")
+    rows, numbers = (tuple(compress(each, agreed)) for each in (table.rows, table.row_numbers))
+    return replace(table, rows=rows, row_numbers=numbers)
 
 
 def _expand(table: Table, patterns: Sequence[str], forbidden: list[str], time: str) -> list[str]:

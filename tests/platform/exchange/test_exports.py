@@ -39,8 +39,9 @@ from voxtrail.studies.gate import OPERATOR
 from voxtrail.studies.models import AuditEvent, Cohort, Variable
 from voxtrail.studies.roles import Role
 from voxtrail.studies.services.labels import correct_label
-from voxtrail.studies.services.participants import record_consent, update_participant
+from voxtrail.studies.services.participants import record_consent, record_exit, update_participant
 from voxtrail_analytics.errors import InputError
+from voxtrail_analytics.longitudinal.table import Columns, read_frame
 from voxtrail_analytics.simulation import simulate_cohort
 from voxtrail_site.commands import export as command
 
@@ -298,3 +299,35 @@ def test_nothing_that_is_there_is_overwritten(study, person, tmp_path):
 
 def test_the_command_offers_every_format_and_extra():
     assert (list(command.FORMATS), list(command.EXTRAS)) == (Export.Format.values, EVERYTHING)
+
+
+@pytest.mark.parametrize(
+    ("born", "ages"),
+    [
+        (date(1934, 3, 1), ["90", "90"]),
+        (date(1934, 4, 1), ["", ""]),  # 90 by the second session
+        (date(1934, 7, 1), ["", ""]),  # and by the exit
+        (date(1934, 9, 1), ["89", "89"]),
+    ],
+)
+def test_no_age_and_number_of_days_add_up_to_an_age_over_89(study, born, ages):
+    person = followed(study, identity={"birth_date": born})
+    record_exit(by=OPERATOR, participant=person, reason="died", on=date(2024, 8, 1))
+    files = exported(study)
+    assert [row["age"] for row in rows(files["sessions.csv"])] == ages
+    assert rows(files["participants.csv"])[0]["age_at_baseline"] == ages[0]
+
+
+def test_withdrawn_consent_to_training_reaches_stored_exports_and_evaluations(study):
+    willing, unwilling = followed(study), followed(study)
+    stale = stored_export(study)
+    choices = factories.EVERYTHING | {"training": False}
+    record_consent(
+        by=OPERATOR, participant=unwilling, version="2", signed_on=date(2025, 1, 1), **choices
+    )
+    with pytest.raises(InputError, match="withdrawn some consent"):
+        download(stale)
+    columns = Columns("participant_id", "years", "moca_total", features=["item_*"])
+    frame, _ = read_frame(exported(study)["sessions.csv"], columns)
+    assert list(frame["person"]) == [willing.export_id] * 2
+    assert frame.attrs["without_consent"] == 2

@@ -3,7 +3,7 @@
 In a record, all that can identify someone lies under a key called `private`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import date
 from importlib.metadata import version
 from math import isfinite
@@ -28,6 +28,7 @@ BATCH = 10  # participants in memory at once
 CONDITIONS = ("hearing_check", "hearing_aids", "unwell", "helper_present", "screen")
 
 Json = dict[str, Any]
+Ages = Callable[[date], int | None]
 
 
 def header_of(study: Study) -> Json:
@@ -53,13 +54,12 @@ def records_of(study: Study) -> Iterator[tuple[int, Json]]:
     """With each participant's id. In order of export id, which hides the order of enrolment."""
     _catch_up(study)
     variables = list(study.variables.exclude(kind=Variable.Kind.TEXT))
-    people = study.participants.order_by("export_id").select_related(
-        "identity", "consent", "cohort"
-    )
-    last = ""
-    while batch := list(people.filter(export_id__gt=last).prefetch_related("labels")[:BATCH]):
-        last = batch[-1].export_id
-        yield from _records(batch, variables)
+    # Sorted once. Asking for each next batch in order would sort the whole study each time.
+    ids = list(study.participants.order_by("export_id").values_list("pk", flat=True))
+    people = Participant.objects.select_related("identity", "consent", "cohort", "study")
+    for start in range(0, len(ids), BATCH):
+        batch = people.filter(pk__in=ids[start : start + BATCH]).order_by("export_id")
+        yield from _records(list(batch.prefetch_related("labels")), variables)
 
 
 def _records(people: list[Participant], variables: list[Variable]) -> Iterator[tuple[int, Json]]:
@@ -107,11 +107,12 @@ def _record(person: Participant, history: list[_Held], variables: list[Variable]
     sessions = [held.session for held in history]
     baseline = person.local_date(sessions[0].started_at) if sessions else person.enrolled_on
     matched = labels_by_session(person, sessions, person.study.label_window_days)
+    age = _ages(person, baseline, sessions)
     return {
         "id": person.export_id,
         "consent": {choice: person.allows(choice) for choice in CONSENT_CHOICES},
         "person": {
-            "age_at_baseline": _age(person, baseline),
+            "age_at_baseline": age(baseline),
             "sex": person.sex or None,
             "education_years": person.education_years,
             "hearing": None if person.hearing == Participant.Hearing.UNKNOWN else person.hearing,
@@ -129,7 +130,7 @@ def _record(person: Participant, history: list[_Held], variables: list[Variable]
             for number, label in enumerate(person.labels.all(), 1)
         ],
         "sessions": [
-            _session(person, held, number, baseline, matched.get(held.session.pk))
+            _session(person, held, number, baseline, matched.get(held.session.pk), age)
             for number, held in enumerate(history, 1)
         ],
         "private": {"code": person.code, "baseline": baseline.isoformat()},
@@ -143,10 +144,21 @@ def _variable(variable: Variable, value: Any) -> Any:
     return value if value in variable.choices else None
 
 
-def _age(person: Participant, day: date) -> int | None:
+def _ages(person: Participant, baseline: date, sessions: list[Session]) -> Ages:
+    """None for someone who reaches the cap later: any age, plus the days, would give theirs."""
     if (born := person.identity.birth_date) is None:
-        return None
-    return min(day.year - born.year - ((day.month, day.day) < (born.month, born.day)), AGE_CAP)
+        return lambda _: None
+
+    def age(day: date) -> int:
+        return min(day.year - born.year - ((day.month, day.day) < (born.month, born.day)), AGE_CAP)
+
+    last = max(
+        person.exited_on or baseline,
+        baseline,
+        *(person.local_date(session.started_at) for session in sessions),
+        *(label.assessed_on for label in person.labels.all()),
+    )
+    return (lambda _: None) if age(baseline) < AGE_CAP == age(last) else age
 
 
 def _label(label: Label, baseline: date) -> Json:
@@ -161,7 +173,7 @@ def _label(label: Label, baseline: date) -> Json:
 
 
 def _session(
-    person: Participant, held: _Held, number: int, baseline: date, label: Label | None
+    person: Participant, held: _Held, number: int, baseline: date, label: Label | None, age: Ages
 ) -> Json:
     session, scoring, result, recordings = held
     held_on = person.local_date(session.started_at)
@@ -174,7 +186,7 @@ def _session(
             "visit": session.visit.number if session.visit else None,
             "day": day,
             "years": round(day / DAYS_A_YEAR, 4),
-            "age": _age(person, held_on),
+            "age": age(held_on),
             "channel": session.channel,
             "form": session.form or None,
             "finished": session.status == Session.Status.COMPLETE,

@@ -194,6 +194,8 @@ def _consent_narrowed(export: Export) -> bool:
     relied_on = {choice for extra in export.extras for choice in ("sharing", *NEEDS[extra])}
     if not (export.internal or export.freeze_id):
         relied_on.add("sharing")
+    if not export.freeze_id:
+        relied_on.add("training")  # through `may_train`
     earlier = Consent.objects.filter(participant=OuterRef("pk"))
     narrowed = Q(pk__in=[])
     for choice in relied_on:

@@ -44,7 +44,8 @@ EDUCATION = Column("education_years", "number", "Years of education")
 MAY_TRAIN = Column("may_train", "boolean", "Whether they agreed to the training of models")
 MOCA = Column("moca_total", "integer", "A clinician's MoCA total, with any education point")
 DIAGNOSIS = Column("diagnosis", "text", "A clinician's diagnosis", tuple(Label.Diagnosis.values))
-_CAPPED = f"in whole years; {AGE_CAP} stands for {AGE_CAP} or older"
+WITHHELD = f"empty if unknown, or if they turned {AGE_CAP} during the study"
+_CAPPED = f"in whole years; {AGE_CAP} stands for {AGE_CAP} or older; {WITHHELD}"
 
 MEASURES = {
     "learning": "Words recalled over both learning trials",

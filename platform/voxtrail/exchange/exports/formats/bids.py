@@ -14,7 +14,11 @@ BIDS_VERSION = "1.11.1"
 AGE_CAP = 89  # BIDS's own
 TASK = "task-battery"
 
-_AGE = Column("age", "number", f"Age in whole years; {AGE_CAP} stands for {AGE_CAP} or older")
+_AGE = Column(
+    "age",
+    "number",
+    f"Age in whole years; {AGE_CAP} stands for {AGE_CAP} or older; {tables.WITHHELD}",
+)
 _SESSION = Column("session_id", "text", "The session, in order of date")
 
 
