@@ -15,16 +15,18 @@ class Handler:
     run: Callable[[int], None]
     queue: Queue
     every: timedelta | None = None
+    # Goes before all other work, and is never given up on.
+    urgent: bool = False
 
 
 HANDLERS: dict[str, Handler] = {}
 
 
-def handles(kind: str, queue: Queue = Queue.QUICK) -> Callable[[F], F]:
+def handles(kind: str, queue: Queue = Queue.QUICK, *, urgent: bool = False) -> Callable[[F], F]:
     """Register a function of one row id. It must be safe to run twice, or after the row is gone."""
 
     def register(function: F) -> F:
-        HANDLERS[kind] = Handler(function, queue)
+        HANDLERS[kind] = Handler(function, queue, urgent=urgent)
         return function
 
     return register

@@ -20,6 +20,8 @@ LEASE = timedelta(seconds=60)
 FIRST_RETRY = timedelta(seconds=10)
 # The waits double, so a job is tried for about a day before it is set aside.
 MAX_ATTEMPTS = 13
+# An urgent job counts no further, so it is tried every five minutes or so until it is done.
+URGENT_ATTEMPTS = 6
 
 
 def due(*queues: str) -> QuerySet[Job]:
@@ -27,7 +29,7 @@ def due(*queues: str) -> QuerySet[Job]:
 
 
 def run_next(*queues: str) -> bool:
-    """Run the job that has waited longest. False if there is none."""
+    """Run an urgent job or else the one that has waited longest. False if there is none."""
     job = _take(queues)
     if job is None:
         return False
@@ -45,6 +47,8 @@ def run_next(*queues: str) -> bool:
         return True
     if handler.every:
         row.update(due_at=timezone.now() + handler.every, attempts=0, error="")
+        # Its predecessors that were set aside would each, if retried, become a second schedule.
+        Job.objects.filter(kind=job.kind, failed=True).delete()
     else:
         row.delete()
     return True
@@ -67,13 +71,17 @@ def schedule_periodic() -> None:
 @transaction.atomic
 def _take(queues: tuple[str, ...]) -> Job | None:
     waiting = due(*queues).select_for_update(skip_locked=True)
-    while job := waiting.order_by("due_at", "pk").first():
+    waiting = waiting.order_by("due_at", "pk")
+    urgent = [kind for kind, handler in HANDLERS.items() if handler.urgent]
+    while job := waiting.filter(kind__in=urgent).first() or waiting.first():
         # Counted when taken, so that a job which kills its worker is set aside too.
         if job.attempts >= MAX_ATTEMPTS:
             job.failed = True
             job.save()
             continue
-        job.attempts += 1
+        job.attempts = min(
+            job.attempts + 1, URGENT_ATTEMPTS if job.kind in urgent else MAX_ATTEMPTS
+        )
         job.due_at = timezone.now() + LEASE
         job.save()
         # This run will see whatever its committed twins were asked to look at.

@@ -97,3 +97,33 @@ def test_a_periodic_job_waits_its_interval(register, time_machine):
         runner.run_all(Queue.QUICK)
     assert len(runs) == 2
     assert Job.objects.filter(kind="test").count() == 1
+
+
+def test_urgent_work_goes_first_and_outlasts_an_outage(register, monkeypatch, time_machine):
+    done, down = [], True
+
+    def mail(subject):
+        done.append("mail")
+        if down:
+            raise OSError
+
+    register(done.append)
+    monkeypatch.setitem(HANDLERS, "mail", Handler(mail, Queue.QUICK, urgent=True))
+    enqueue("test", 1)
+    enqueue("mail", 1)
+    runner.run_all(Queue.QUICK)
+    assert done == ["mail", 1]
+    for attempt in range(1, 2 * runner.MAX_ATTEMPTS):
+        down = attempt < 2 * runner.MAX_ATTEMPTS - 1
+        time_machine.move_to(timezone.now() + timedelta(minutes=6))
+        runner.run_all(Queue.QUICK)
+        assert done.count("mail") == attempt + 1
+    assert not Job.objects.exists()
+
+
+def test_a_periodic_job_that_recovers_keeps_one_schedule(register):
+    register(print, every=timedelta(hours=1))
+    Job.objects.create(kind="test", queue=Queue.QUICK, failed=True)
+    runner.schedule_periodic()
+    runner.run_all(Queue.QUICK)
+    assert not Job.objects.get(kind="test").failed
