@@ -28,7 +28,8 @@ def notify(alert_id: int) -> None:
         path = reverse("staff:worklist", args=[study.code], query={"list": "urgent"})
         mail.send("staff/mail/alert.txt", to, study=study, urgent=alert.kind in URGENT, path=path)
         Notice.objects.get_or_create(alert=alert)
-        audit.record(None, "alert.mailed", alert.participant, to=to)
+        if mail.is_delivered():
+            audit.record(None, "alert.mailed", alert.participant, to=to)
 
 
 def responders(study: Study) -> list[str]:

@@ -1,11 +1,13 @@
 """Reminding participants of a visit.
 
-A reminder is recorded before it is sent, so a crash may lose one but never repeats one.
+A reminder is recorded before it is sent, so a crash may lose one but never repeats one. One
+that the mail server puts off is forgotten, and so goes in a later round.
 """
 
 import logging
 from datetime import timedelta
-from smtplib import SMTPRecipientsRefused
+from enum import Enum, auto
+from smtplib import SMTPRecipientsRefused, SMTPResponseException, SMTPSenderRefused
 from zoneinfo import ZoneInfo
 
 from django.core.exceptions import ValidationError
@@ -31,6 +33,12 @@ HOURS = range(9, 18)
 LAST_CALL = timedelta(days=2)
 # After either of these, the next contact should come from a person.
 HOLDS = (Alert.Kind.WITHDRAWAL, Alert.Kind.DISTRESS)
+
+
+class _Reply(Enum):
+    TAKEN = auto()
+    REFUSED = auto()
+    PUT_OFF = auto()  # surely not sent, for a reason that may pass
 
 
 def send_due() -> None:
@@ -73,7 +81,7 @@ def send_now(*, by: Actor, visit: Visit) -> None:
     except OSError:
         raise ValidationError("The mail server did not take the reminder.") from None
     if not sent:
-        raise ValidationError("The reminder was not delivered. Check the address.")
+        raise ValidationError("The reminder was not delivered. Check the address, or try later.")
 
 
 def can_mail(study: Study) -> bool:
@@ -118,15 +126,19 @@ def _send(by: Actor | None, visit: Visit, kind: Reminder.Kind) -> bool:
             )
         if not new:
             return False
-        taken = [_mail(server, visit, *each) for each in recipients(participant).items()]
+        replies = {_mail(server, visit, *each) for each in recipients(participant).items()}
+    sent, row = _Reply.TAKEN in replies, Reminder.objects.filter(pk=reminder.pk)
+    if not sent and _Reply.PUT_OFF in replies:
+        row.delete()
+        return False
     with transaction.atomic():
-        Reminder.objects.filter(pk=reminder.pk).update(sent=any(taken))
-        action = "reminder.sent" if any(taken) else "reminder.refused"
+        row.update(sent=sent)
+        action = "reminder.sent" if sent else "reminder.refused"
         audit.record(by, action, participant, visit=visit.number)
-    return any(taken)
+    return sent
 
 
-def _mail(server: BaseEmailBackend, visit: Visit, address: str, partner: bool) -> bool:
+def _mail(server: BaseEmailBackend, visit: Visit, address: str, partner: bool) -> _Reply:
     participant = visit.participant
     try:
         mail.send(
@@ -141,7 +153,14 @@ def _mail(server: BaseEmailBackend, visit: Visit, address: str, partner: bool) -
             identity=participant.identity,
             study=participant.study,
         )
-    except SMTPRecipientsRefused:
-        logger.warning("The mail server refused an address of participant %s", participant.pk)
-        return False
-    return True
+    except SMTPRecipientsRefused as error:
+        ((code, _),) = error.recipients.values()
+        passing = code < 500
+    except SMTPResponseException as error:
+        code = error.smtp_code
+        # Our own address is no fault of this reminder's.
+        passing = code < 500 or isinstance(error, SMTPSenderRefused)
+    else:
+        return _Reply.TAKEN
+    logger.warning("The mail server answered %s for participant %s", code, participant.pk)
+    return _Reply.PUT_OFF if passing else _Reply.REFUSED
