@@ -16,7 +16,7 @@ from voxtrail_analytics.longitudinal.reliable import AlertKind
 from voxtrail_analytics.speech.analysis import Problem
 
 Kind = Alert.Kind
-Key = tuple[int | None, int | None, str]
+Key = tuple[object, ...]
 
 KINDS = {
     AlertKind.SUDDEN_DROP: Kind.SUDDEN_DROP,
@@ -37,9 +37,13 @@ def reconcile(participant: Participant, results: Sequence[Result]) -> None:
     wanted = {_key(alert): alert for result in results for alert in _called_for(result)}
     standing = participant.alerts.filter(kind__in=COMPUTED).exclude(status=Alert.Status.LAPSED)
     stored = {_key(alert): alert for alert in standing}
-    for key, alert in stored.items():
-        if alert.status == Alert.Status.CLOSED and alert.kind in CONCLUSIONS and key not in wanted:
-            revision = _revision(alert)
+    closed = [alert for alert in stored.values() if alert.status == Alert.Status.CLOSED]
+    for signed in (alert for alert in closed if alert.kind in CONCLUSIONS):
+        # Each revision that was signed turned the conclusion round.
+        turns = sum(alert.values.get("alert") == signed.pk for alert in closed)
+        holds = _key(signed) in wanted
+        if holds == bool(turns % 2):
+            revision = _revision(signed, holds, turns + 1)
             wanted[_key(revision)] = revision
 
     for key, alert in stored.items():
@@ -69,7 +73,8 @@ def _is_urgent(alert: Alert) -> bool:
 
 
 def _key(alert: Alert) -> Key:
-    return alert.session_id, alert.item, alert.kind
+    revises = alert.values.get("alert"), alert.values.get("revision")
+    return alert.session_id, alert.item, alert.kind, *revises
 
 
 def _called_for(result: Result) -> Iterator[Alert]:
@@ -119,12 +124,12 @@ def _alert(session: Session, kind: Kind, message: str, **fields: object) -> Aler
     return Alert(session=session, kind=kind, message=message[:500], raised_at=at, **fields)
 
 
-def _revision(signed: Alert) -> Alert:
+def _revision(signed: Alert, holds: bool, number: int) -> Alert:
+    news = "support it again" if holds else "no longer support it"
     return Alert(
         session_id=signed.session_id,
         kind=Kind.REVISED,
-        message=f"“{signed.get_kind_display()}” was signed off, but recomputed results no longer "
-        "support it.",
-        values={"alert": signed.pk},
+        message=f"“{signed.get_kind_display()}” was signed off, and recomputed results {news}.",
+        values={"alert": signed.pk, "revision": number},
         raised_at=timezone.now(),
     )

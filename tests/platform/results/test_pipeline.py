@@ -5,7 +5,7 @@ from tests.support import factories
 from tests.support.factories import Role, run_jobs
 from tests.support.results import BLANK, enrolled, label, result, sit
 from voxtrail.interviews.models import Alert
-from voxtrail.interviews.services.curation import void_session
+from voxtrail.interviews.services.curation import restore_session, void_session
 from voxtrail.results.models import Result, Scoring, Summary
 from voxtrail.results.pipeline import update_participant
 from voxtrail.results.services import review
@@ -168,3 +168,25 @@ def test_an_ambiguous_answer_waits_for_a_clinician(person, clinician):
     correct_answer(by=clinician, session=session, item=11, score=1, reason="A shared use")
     run_jobs()
     assert live(person) == []
+
+
+def test_a_conclusion_that_returns_after_its_revision_was_signed_is_reviewed_again(
+    person, clinician
+):
+    sit(person, 1)
+    poor = sit(person, 2, instead=BLANK)
+    run_jobs()
+    review.close(by=clinician, alert=person.alerts.get())
+    for change, news in [
+        (void_session, "no longer support it"),
+        (restore_session, "support it again"),
+        (void_session, "no longer support it"),
+    ]:
+        change(by=OPERATOR, session=poor, reason="Unsure who spoke")
+        run_jobs()
+        update_participant(person.pk)
+        revision = person.alerts.get(status__in=Alert.LIVE)
+        assert news in revision.message
+        review.close(by=clinician, alert=revision)
+        update_participant(person.pk)
+        assert live(person) == []
