@@ -83,7 +83,7 @@ def carry(call: Call, event: Event) -> Reply:
     if reply.then is not Then.END or call.link is None:
         return reply
     person = call.link.participant
-    practised = person.sessions.filter(pk=memory.session, practice=True).exists()
+    practised = person.sessions.filter(pk=memory.session or 0, practice=True).exists()
     begun = person.sessions.filter(practice=False, status=Session.Status.OPEN, voided_at=None)
     if practised and person.takes_part and (open_visit(person, call.at) or begun.exists()):
         return _and_then(reply, f"When you're ready for your visit, say: {TO_OPEN}")

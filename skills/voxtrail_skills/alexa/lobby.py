@@ -64,6 +64,8 @@ def hear(call: Call, words: str) -> Reply:
         return _proceed(call) if _identified(call) else _ask(call, "Of course. But first:")
     if command is Command.HELP:
         return _ask(call, HELP)
+    if command is Command.SLOWER:
+        return _ask(call, "Of course.").model_copy(update={"slow": True})
     if command in (Command.REPEAT, Command.PARDON, Command.WAIT):
         return _ask(call, "Take your time." if command is Command.WAIT else "")
     if memory.topic is Topic.CODE:

@@ -70,11 +70,11 @@ def test_one_transaction_stores_what_turn_by_turn_does(study):
 
 def test_windows_follow_the_participants_own_date(study):
     person = factories.participant(
-        study, enrolled_on=date(2027, 3, 15), timezone="Pacific/Honolulu"
+        study, enrolled_on=date(2025, 3, 15), timezone="Pacific/Honolulu"
     )
-    assert refusal(person, at=datetime(2027, 3, 1, 9, tzinfo=UTC)) is Why.NO_VISIT
-    assert refusal(person, at=datetime(2027, 3, 30, 11, tzinfo=UTC)) is Why.NO_VISIT
-    last_evening = datetime(2027, 3, 30, 9, 50, tzinfo=UTC)
+    assert refusal(person, at=datetime(2025, 3, 1, 9, tzinfo=UTC)) is Why.NO_VISIT
+    assert refusal(person, at=datetime(2025, 3, 30, 11, tzinfo=UTC)) is Why.NO_VISIT
+    last_evening = datetime(2025, 3, 30, 9, 50, tzinfo=UTC)
     session = open_session(participant=person, channel="alexa", at=last_evening)
     after_midnight = last_evening + timedelta(minutes=20)
     assert open_session(participant=person, channel="alexa", at=after_midnight) == session

@@ -36,6 +36,7 @@ def test_a_housemate_may_give_their_name_in_a_sentence(ada, bob):
     echo = start(ada)
     link(echo, bob)
     echo.open()
+    assert 'rate="78%"' in echo.say("slow down please").ssml
     assert "happy to go ahead" in echo.say("oh, my name is Bob").text
     assert bob.sessions.count() == 1
 

@@ -144,7 +144,7 @@ _COURTESY = re.compile(
 # Of several commands in one breath the first of these wins, and otherwise the last one said.
 _PRESSING = (
     *(Command.WITHDRAW, Command.STOP, Command.PAUSE),
-    *(Command.SKIP, Command.NEXT, Command.SLOWER, Command.PARDON, Command.REPEAT),
+    *(Command.SKIP, Command.NEXT, Command.PARDON, Command.SLOWER, Command.REPEAT),
 )
 LONGEST_COMMAND = 20  # words
 

@@ -63,10 +63,10 @@ def drop_numbers_in_passing(turn: Sequence[Token]) -> None:
         end = start + 1
         if CARDINALS.get(token.word, 0) >= 20 and 0 < CARDINALS.get(_joined(turn, end), 0) < 10:
             end += 1
-        before = turn[start - 1].word if _joined(turn, start) and not turn[start - 1].reason else ""
+        before = turn[start - 1].word if _joined(turn, start) else ""
         if (
             _joined(turn, end) in _COUNTED
-            or before in ("im", "my")
+            or (before in ("im", "my") and not turn[start - 1].reason)  # "oh my, 86"
             or (token.word == "one" and before in _BEFORE_A_PRONOUN)
         ):
             mark(turn[start:end], Aside.REMARK)
