@@ -21,6 +21,7 @@ _PARTICIPANT_CODES = ("PAR", "CHI")
 _STAFF = {"Investigator", "Clinician", "Therapist", "Doctor", "Environment", "INV", "EXP"}
 
 _GEM = re.compile(r"^@(G|Bg|Eg)(?::[ \t]*(.*))?[ \t]*$", re.MULTILINE)
+_MAIN_TIER = re.compile(r"^\*([^\s:]*)(:?)(.*(?:\n(?![*%@]).*)*)", re.MULTILINE)
 _BULLET = re.compile(r"\x15(?:[^\x15]*_)?(\d+)_(\d+)-?\x15")
 # The parser leaves these among the words: events, their spans, and marks for untranscribed speech.
 _NOT_SPEECH = re.compile(r"&=\S*|[{}][ln]=\S*|\b(?:xxx|yyy|www)\b", re.IGNORECASE)
@@ -97,6 +98,7 @@ def read_chat(data: bytes, *, name: str = "The file", speaker: str | None = None
     person = next((p for p in headers.participants if p.code == chosen), None)
     if speaker and person is None:
         raise InputError(f"{name} has no speaker {speaker}. It has {', '.join(spoken)}.")
+    _check_tiers(text, chosen, name)
     return Transcript(
         speaker=chosen,
         utterances=tuple(_utterances(lines, chosen)),
@@ -134,6 +136,20 @@ def main_tier(text: str) -> str:
     words = _WORD.findall(re.sub(r"(\d+)(st|nd|rd|th)?", spell, text))
     words = ["xxx" if _UNSPEAKABLE.search(word) else word for word in words]
     return " ".join(words or ["0"]).replace("\u2019", "'") + " ."
+
+
+def _check_tiers(text: str, speaker: str, name: str) -> None:
+    """Slips of typing at which the parser drops words in silence, which would lower a score."""
+    for tier in _MAIN_TIER.finditer(text):
+        code, colon, said = tier.groups()
+        if not colon or (code != speaker and code.upper() == speaker.upper()):
+            problem = f"an utterance begins with a speaker's code, such as *{speaker}:"
+        elif code == speaker and any(said.count(a) > said.count(b) for a, b in ("[]", "()")):
+            problem = "a bracket is left open."
+        else:
+            continue
+        line = text.count("\n", 0, tier.start()) + 1
+        raise InputError(f"{name}, line {line}: {problem}")
 
 
 def _parse(sections: list[str], name: str) -> pylangacq.CHAT:

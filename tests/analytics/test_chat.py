@@ -101,3 +101,12 @@ def test_any_text_becomes_one_utterance_that_the_strict_parser_accepts(text):
         strict=True,
     )
     assert [utterance.participant for utterance in chat.utterances()] == ["PAR"]
+
+
+@pytest.mark.parametrize(
+    "line", ["*PAR:\tcow [/ pig .", "*PAR:\t(cow pig .", "*PAR cow pig .", "*par:\tcow pig ."]
+)
+def test_a_slip_that_would_lose_words_is_refused_with_its_line(line):
+    text = f"@UTF8\n@Begin\n@Participants:\tPAR Participant\n*PAR:\tcat .\n{line}\n@End\n"
+    with pytest.raises(InputError, match="line 5"):
+        read_chat(text.encode())
