@@ -33,6 +33,7 @@ class Question:
 
     place: Place
     reply: Reply
+    said: str
     start: datetime
     end: datetime
     answer: Clip | None = None  # stays None if its sound was lost
@@ -60,7 +61,7 @@ def _questions(session: Session) -> Iterator[Question]:
         reply = Reply.model_validate(asked.reply)
         timed = any(segment.kind == "quiet" for segment in reply.segments)
         if reply.item and (turn.item or timed):
-            yield Question((reply.item, reply.part), reply, asked.at, turn.at)
+            yield Question((reply.item, reply.part), reply, turn.text, asked.at, turn.at)
 
 
 def _hear(session: Session, questions: Sequence[Question]) -> None:
@@ -72,7 +73,7 @@ def _hear(session: Session, questions: Sequence[Question]) -> None:
         heard = analyzer().analyze(clips, features=()) if clips else []
         for question, clip, found in zip(covered, clips, heard, strict=True):
             exchange = Exchange(found.words, found.speech, found.seconds)
-            if span := find_answer(exchange, question.reply):
+            if span := find_answer(exchange, question.reply, question.said):
                 audio = clip.audio[round(span.start * RATE) : round(span.end * RATE)].copy()
                 exclude = tuple((a - span.start, b - span.start) for a, b in span.exclude)
                 question.answer = Clip(audio, exclude=exclude)

@@ -15,6 +15,7 @@ MOST_DRIFT = 0.05
 # A turn arrives in the silence between two voices, so a time that falls in speech is a little off.
 MOST_OFFSET = 1.5
 LATE_START = timedelta(seconds=1)
+LAST_BLOCK = timedelta(seconds=1.5)  # that an encoder may still have been holding
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,12 +49,22 @@ def takes(pieces: Iterable[Piece]) -> Iterator[Take]:
     for start, group in groupby(pieces, lambda piece: piece.take):
         run = [piece for _, piece in takewhile(lambda p: p[0] == p[1].number, enumerate(group))]
         try:
-            audio = decode(b"".join(map(_read, run)))
+            audio = _decode(b"".join(map(_read, run)))
         except InputError:
             continue
-        seconds = (run[-1].ends_at - start).total_seconds()
-        if seconds > 0 and abs(len(audio) / RATE - seconds) <= 1 + MOST_DRIFT * seconds:
-            yield Take(start, run[-1].ends_at, audio)
+        heard, end = timedelta(seconds=len(audio) / RATE), run[-1].ends_at
+        if end <= start or abs(end - start - heard) > LAST_BLOCK + MOST_DRIFT * heard:
+            continue
+        yield Take(start, end, audio)
+
+
+def _decode(data: bytes) -> Samples:
+    """A take that was broken off may end within an Ogg page or an MP4 fragment."""
+    try:
+        return decode(data)
+    except InputError:
+        last = data.rfind(b"OggS\0") if data.startswith(b"OggS") else data.rfind(b"moof") - 4
+        return decode(data[: max(last, 0)])
 
 
 def _read(piece: Piece) -> bytes:

@@ -25,6 +25,12 @@ class File(NamedTuple):
     part: int | None = None
 
 
+def require_uploads(by: Actor, participant: Participant) -> None:
+    gate.require(by, Permission.ADD_SESSIONS, participant.study_id)
+    if Channel.UPLOAD not in participant.study.channels:
+        raise InputError("This study does not take uploads. A manager can allow them in Settings.")
+
+
 def add_files(
     *,
     by: Actor,
@@ -40,9 +46,7 @@ def add_files(
     `day` and `at` are the participant's own. Unless `leave_out_bad`, a bad file stops it all, in
     an error with a line for each, so that a session is never short of an answer by oversight.
     """
-    gate.require(by, Permission.ADD_SESSIONS, participant.study_id)
-    if Channel.UPLOAD not in participant.study.channels:
-        raise InputError("This study does not take uploads. A manager can allow them in Settings.")
+    require_uploads(by, participant)
     recordings.require_audio_consent(participant)
     started_at = datetime.combine(day, at or MIDDAY, ZoneInfo(participant.timezone or "UTC"))
     answers, faults = [], []

@@ -59,6 +59,7 @@ def begin(request: HttpRequest, link: PersonalLink) -> HttpResponse:
         at=at,
         practice=opening.practice,
         visit=link.visit,
+        screen=True,  # which may show the date
         device_timezone=opening.timezone if opening.timezone in time_zones() else "",
     )
     return _view(presses.press(session=session, request_id=str(opening.id), event=Event.opened(at)))

@@ -118,7 +118,7 @@ async function speak(sound, view) {
 /** The button that was pressed, on the screen itself or among its other choices. */
 async function withChoices(screen, choices) {
   for (;;) {
-    const pressed = await show({ ...screen, asides: { choices: "I need help, or a break" } });
+    const pressed = await show({ ...screen, asides: { choices: "Repeat, skip or stop" } });
     if (pressed !== "choices") return pressed;
     const chosen = await show({
       title: "What would you like to do?",
