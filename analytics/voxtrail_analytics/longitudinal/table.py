@@ -100,8 +100,8 @@ def _consented(table: Table) -> Table:
     agreed = table.convert(header, lambda text: YES_OR_NO[text.lower()], "1 or 0")
     if not any(agreed):
         raise InputError(f"Nobody in {table.name} has agreed to model training ({header}).")
-    rows, numbers = (tuple(compress(each, agreed)) for each in (table.rows, table.row_numbers))
-    return replace(table, rows=rows, row_numbers=numbers)
+    rows, numbers = compress(table.rows, agreed), compress(table.row_numbers, agreed)
+    return replace(table, rows=tuple(rows), row_numbers=tuple(numbers))
 
 
 def _expand(table: Table, patterns: Sequence[str], forbidden: list[str], time: str) -> list[str]:

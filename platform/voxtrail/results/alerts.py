@@ -120,7 +120,7 @@ def _audio_faults(session: Session) -> dict[str, list[int]]:
 
 
 def _alert(session: Session, kind: Kind, message: str, **fields: object) -> Alert:
-    at = session.finished_at
+    at = session.finished_at or session.started_at
     return Alert(session=session, kind=kind, message=message[:500], raised_at=at, **fields)
 
 

@@ -17,7 +17,7 @@ class Batch:
         fields = [f for f in model._meta.fields if not isinstance(f, models.AutoField)]
         plain = [f for f in fields if not f.is_relation]
         keys = [f for f in fields if f.is_relation]
-        self._rows: list[tuple[list[Any], list[models.Model | None]]] = [
+        self._rows: list[tuple[list[Any], list[Any]]] = [
             (
                 [f.get_db_prep_save(f.pre_save(row, True), database) for f in plain],
                 [getattr(row, f.name) for f in keys],
