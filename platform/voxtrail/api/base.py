@@ -1,7 +1,7 @@
 """What every resource shares: the gate, the limits, the audit trail and the marks."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, wraps
 from typing import Any, ClassVar, Literal
 
@@ -24,7 +24,8 @@ from voxtrail.studies.roles import Permission
 
 NOTICE = "Research use only. Not a diagnosis."
 MEGABYTE = 1_000_000
-_ROUTED = {"create": "post", "partial_update": "patch", "destroy": "delete"}
+# The router knows these by name. Each has its usual status.
+_ROUTED = {"create": 201, "partial_update": 200, "destroy": 204}
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,7 @@ def operation(
 
     def decorate(serve: Callable[..., Any]) -> Any:
         name = serve.__name__
-        status = {"create": 201, "destroy": 204}.get(name, 200)
-        described = Operation(body, **{"status": status} | rest)
+        described = replace(Operation(body, _ROUTED.get(name, 200)), **rest)
 
         @wraps(serve)
         def handler(view: "Resource", request: Request, **_: Any) -> HttpResponseBase:
@@ -98,6 +98,10 @@ class Resource(GenericViewSet):
     def required(self, method: str | None) -> Sequence[Permission]:
         also = [self.changing] if self.changing and method not in ("GET", "HEAD") else []
         return self.operation.needs or [self.needs, *also]
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        """Each operation has one type, so `Accept: audio/*` must not get a recording refused."""
+        return super().perform_content_negotiation(request, force=True)
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)

@@ -41,7 +41,7 @@ class Bearer(OpenApiAuthenticationExtension):
 class Schema(AutoSchema):
     view: Any
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         needs = " and ".join(f"`{each}`" for each in self.view.required(self.method))
         limit = self.view.operation.files_mb
         size = f" At most {limit:,} MB." if limit else ""

@@ -77,7 +77,8 @@ def test_a_recording_sent_twice_is_kept_once_and_another_is_refused(study, api, 
     assert "another recording" in other["detail"]
     api.get(f"recordings/{first['id']}", 403)
     reader = Api(study)
-    assert reader.get(f"recordings/{first['id']}/audio") == wav()
+    heard = reader.client.get(f"/api/v1/recordings/{first['id']}/audio/", HTTP_ACCEPT="audio/*")
+    assert (heard["Content-Type"], heard.getvalue()) == ("audio/wav", wav())
     assert reader.rows("recordings", pending="true")[0]["analysis"] is None
 
 

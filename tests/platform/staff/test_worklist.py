@@ -28,7 +28,10 @@ def test_everyone_is_on_the_lists_where_they_belong(db):
     enrolled(factories.study(), ago=20)
     ago = {"early": -15, "due": -14, "late": 1, "closed": 20, "next": 80, "left": 20}
     ago |= {"broke": 2, "labelled": 10, "unlabelled": 10, "done": 91}
-    people = {code: enrolled(study, ago=days, code=code) for code, days in ago.items()}
+    people = {
+        code: enrolled(study, ago=max(days, 0), code=code, first_due=days_ago(days))
+        for code, days in ago.items()
+    }
     for code, person in people.items():
         if code != "early":
             spoken = issue_link_code(by=OPERATOR, participant=person).code

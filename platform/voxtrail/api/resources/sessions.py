@@ -23,7 +23,7 @@ from voxtrail.studies.models import BatteryVersion, Participant
 from voxtrail.studies.roles import Permission
 from voxtrail_analytics.battery.definition import Battery
 from voxtrail_analytics.battery.scoring import Status
-from voxtrail_analytics.speech.folders import _answer_file as answer_file
+from voxtrail_analytics.speech.folders import answer_file
 
 # Enough by itself, so that a recording device can hold a token that reads nothing.
 UPLOADING = [Permission.ADD_SESSIONS]
@@ -96,7 +96,7 @@ class Sessions(Collection):
     @operation(Transcripts, needs=UPLOADING)
     def create(self, answers: list[dict[str, Any]], **held: Any) -> Session:
         """Adds a session from its transcripts. The same request again gives the same session."""
-        additions.require_uploads(self.by, held["participant"])
+        files.require_uploads(self.by, held["participant"])
         given = [uploads.Given(**answer) for answer in answers]
         return uploads.add_session(by=self.by, upload=uploads.Upload(answers=given, **held))
 

@@ -48,12 +48,11 @@ class Studies(Single):
 
 
 class BatterySerializer(Row):
-    source = serializers.CharField(trim_whitespace=False, help_text="The battery file.")
-
     class Meta:
         model = BatteryVersion
         fields = ["digest", "name", "version", "source"]
         read_only_fields = ["digest", "name", "version"]
+        extra_kwargs = {"source": {"trim_whitespace": False, "help_text": "The battery file."}}
 
 
 class Batteries(Single):
