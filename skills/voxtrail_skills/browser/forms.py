@@ -18,7 +18,7 @@ CHANNELS = {
 
 
 class LinkForm(forms.Form):
-    visit = forms.ModelChoiceField(queryset=None, empty_label=None)
+    visit: Any = forms.ModelChoiceField(queryset=None, empty_label=None)
     channel = forms.ChoiceField(label="How they will take it", widget=forms.RadioSelect)
     to = forms.ChoiceField(label="How they will get it", widget=forms.RadioSelect)
 
@@ -62,7 +62,7 @@ class UploadForm(forms.Form):
         help_text="Their own.",
     )
     form = forms.ChoiceField(help_text="Without it, the items that differ by form get no score.")
-    files = FilesField(
+    named = FilesField(
         label="Recordings",
         required=False,
         allow_empty_file=True,  # refused later, with the other faults
@@ -90,6 +90,6 @@ class UploadForm(forms.Form):
         by_item = [field for field in self if field.name.startswith("item_")]
         return [
             ("", [self["day"], self["at"], self["form"]]),
-            ("Files named by item", [self["files"], self["leave_out_bad"]]),
+            ("Files named by item", [self["named"], self["leave_out_bad"]]),
             ("Or, whatever their names, one by one", by_item),
         ]

@@ -2,6 +2,7 @@
 
 import io
 import wave
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import sha256
@@ -10,7 +11,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from voxtrail_analytics.battery.interview import Reply
-from voxtrail_analytics.battery.interview.reply import stimuli
+from voxtrail_analytics.battery.interview.reply import STIMULUS_RATE, stimuli
 from voxtrail_skills.browser.script import Line, line
 
 # A change of voice, or of how a line is made, needs a new folder.
@@ -38,17 +39,15 @@ def unvoiced(wanted: Iterable[Line]) -> list[Line]:
 def voice(wanted: Iterable[Line]) -> None:
     """Make and store the lines that are not there yet."""
     from voxtrail_analytics.speech.audio import to_wav
-    from voxtrail_analytics.speech.voice import Voice, synthesize_all
+    from voxtrail_skills.browser.voicing import say_sentences, say_words
 
-    missing = unvoiced(wanted)
-    for rate in {each.rate for each in missing}:
-        batch = [each for each in missing if each.rate == rate]
-        sounds = synthesize_all([each.words for each in batch], Voice.PROMPT, pace=rate)
+    batches = defaultdict(list)
+    for each in unvoiced(wanted):
+        batches[each.rate, each.rate == STIMULUS_RATE and " " not in each.words].append(each)
+    for (rate, single), batch in batches.items():
+        sounds = (say_words if single else say_sentences)([each.words for each in batch], rate)
         for each, sound in zip(batch, sounds, strict=True):
-            # Without its own silences, so that a list's words start at even intervals.
-            audible = (abs(sound) > abs(sound).max() / 200).nonzero()[0]
-            trimmed = sound[audible[0] : audible[-1] + 1]
-            name = default_storage.save(_name(each), ContentFile(to_wav(trimmed)))
+            name = default_storage.save(_name(each), ContentFile(to_wav(sound)))
             if name != _name(each):  # another worker was quicker
                 default_storage.delete(name)
 

@@ -90,7 +90,7 @@ def test_a_link_that_cannot_be_mailed_is_not_made(staff, ada, settings):
 def test_without_consent_to_audio_there_is_no_link_and_no_upload(staff, study, files):
     bob = enrolled(study, consent={"transcripts": True})
     issue(staff, bob, "print")
-    assert "not agreed" in send(staff, bob, files=[upload("07.wav", wav())]).text
+    assert "not agreed" in send(staff, bob, named=[upload("07.wav", wav())]).text
     assert (PersonalLink.objects.count(), files("recordings")) == (0, [])
 
 
@@ -109,7 +109,7 @@ def test_files_are_placed_by_name_or_one_by_one_and_twice_is_once(staff, ada):
     for _ in range(2):
         named = [upload("07.WAV", wav()), upload("05-2.m4a", m4a)]
         loose = upload("Voice memo 3.webm", webm)
-        assert send(staff, ada, files=named, item_10=loose, at="09:30").status_code == 302
+        assert send(staff, ada, named=named, item_10=loose, at="09:30").status_code == 302
     session = ada.sessions.get()
     assert (session.visit.number, session.form, session.started_at.hour) == (1, "A", 9)
     assert places() == {(5, 2), (7, None), (10, None)}
@@ -122,11 +122,11 @@ def test_each_bad_file_is_named_and_harms_no_other(staff, ada, files):
         bad = {"01.wav": b"", "02.wav": sound[:20_000], "03.mp3": b"words", "04.wav": endless}
         return [upload(*each) for each in (bad | {"07.wav": sound}).items()]
 
-    page = send(staff, ada, files=mixed()).text
+    page = send(staff, ada, named=mixed()).text
     for fault in ("01.wav is empty", "02.wav is cut short", "03.mp3 is", "04.wav is longer than"):
         assert fault in page
     assert (ada.sessions.count(), files("recordings")) == (0, [])
-    send(staff, ada, files=mixed(), leave_out_bad="on")
+    send(staff, ada, named=mixed(), leave_out_bad="on")
     assert places() == {(7, None)}
 
 
@@ -142,7 +142,7 @@ def test_each_bad_file_is_named_and_harms_no_other(staff, ada, files):
     ],
 )
 def test_files_that_cannot_be_placed_are_refused(staff, ada, names, message):
-    assert message in send(staff, ada, files=[upload(name, wav()) for name in names]).text
+    assert message in send(staff, ada, named=[upload(name, wav()) for name in names]).text
     assert not ada.sessions.exists()
 
 

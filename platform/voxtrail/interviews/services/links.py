@@ -33,7 +33,7 @@ def channels_for(participant: Participant) -> list[Channel]:
 
 
 def visits_to_come(participant: Participant) -> QuerySet[Visit]:
-    held = participant.sessions.counted().filter(visit__isnull=False)  # type: ignore[attr-defined]
+    held = participant.sessions.counted().filter(visit__isnull=False)
     visits = participant.visits.filter(closes_on__gte=participant.today())
     return visits.exclude(pk__in=held.values("visit"))
 

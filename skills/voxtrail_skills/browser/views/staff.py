@@ -124,7 +124,7 @@ def _files(form: UploadForm, folder: Path) -> Iterator[File]:
     from voxtrail_analytics.speech.audio import SUFFIXES
     from voxtrail_analytics.speech.folders import answer_files
 
-    for file in form.cleaned_data["files"]:
+    for file in form.cleaned_data["named"]:
         if Path(file.name).suffix.lower() not in SUFFIXES:
             raise InputError(f"{file.name} is not a WAV, FLAC, MP3, M4A, OGG or WebM file.")
         _save(file, folder / file.name)
