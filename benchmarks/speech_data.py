@@ -89,6 +89,8 @@ def figures(text: str) -> str:
     """An answer without its formatting: "fifty one oh six" and "51-06" are both "5106"."""
     text = re.sub(r"(?<=\d)(st|nd|rd|th)\b|\b(of|the)\b", "", text.lower())
     text = re.sub(r"\b(oh|o)\b", "zero", re.sub(r"(?<=[a-z])-(?=[a-z])", " ", text))
+    # Whisper's normaliser does not know "ninth", and drops the zero of "02173".
+    text = re.sub(r"\b0(?=\d)", "0,", text.replace("ninth", "nine,"))
     text = re.sub(r"(and )?(1/2|a half)\b|(?<=\d\d)\.5\b(?!\.\d)", " half", text)
     phrases = [_number_normaliser()(phrase) for phrase in re.split(r"[^\w ]", text)]
     text = re.sub(r"(?<=\d)(st|nd|rd|th|s)\b", "", " ".join(phrases))

@@ -1,7 +1,7 @@
 """Where in a clip someone speaks. Every model hears those stretches and nothing else."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from importlib.metadata import distribution
 from itertools import pairwise
@@ -16,9 +16,9 @@ Span = tuple[int, int]  # samples
 
 STEP = 512  # samples that Silero's detector judges at a time: 32 ms
 SHORTEST_PAUSE = 8  # steps; the usual 250 ms
-MARGIN = 3 * STEP  # kept on each side of speech, so that models hear its edges and a short gap
 
 _SURE, _LIKELY = 0.5, 0.25  # speech reaches the first probability, and lasts while over the second
+_CERTAIN, _CONTRAST = 0.9, 5  # what it must reach if it is not this many dB over the background
 _REACH = 6  # steps by which audible sound may extend what the detector found
 _INAUDIBLE = -70  # dBFS
 _CONTEXT = 64  # samples of the step before, which the detector also sees
@@ -29,25 +29,41 @@ _BLOCK = 1024  # steps in one call, which bounds its memory
 class Speech:
     """A clip's speech, and the same with its silences cut out."""
 
+    audio: Samples
     spans: list[Span]
     #: Each step's loudness in dBFS.
     levels: Samples
-    #: The spans with their margins, end to end.
-    joined: Samples
-    #: Where each span's piece starts in `joined`, and then where the last one ends.
-    seams: NDArray[np.int64]
+    #: Samples kept on each side of a span. Features are of the voice, so by default these are few.
+    margin: int = STEP
 
     @cached_property
     def seconds(self) -> float:
         return sum(end - start for start, end in self.spans) / RATE
 
-    def clip_times(self, start: float, end: float) -> tuple[float, float]:
+    @cached_property
+    def joined(self) -> Samples:
+        """The spans with their margins, end to end."""
+        return np.concatenate([self.audio[:0], *self._pieces()])
+
+    @cached_property
+    def seams(self) -> NDArray[np.int64]:
+        """Where each span's piece starts in `joined`, and then where the last one ends."""
+        return np.cumsum([0, *map(len, self._pieces())])
+
+    def with_pauses(self) -> "Speech":
+        """Each pause becomes the shortest one, which a recogniser needs to tell words apart."""
+        return replace(self, margin=SHORTEST_PAUSE * STEP // 2)
+
+    def piece_at(self, position: int) -> int:
+        """The number of the span to which this sample of `joined` belongs."""
+        return int(np.searchsorted(self.seams[1:-1], position, "right"))
+
+    def clip_times(self, start: int, end: int) -> tuple[float, float]:
         """A stretch of `joined`, in samples, as seconds of the clip that lie within speech."""
         times = []
-        for position, side in ((start, "right"), (end, "left")):
-            piece = np.searchsorted(self.seams[1:-1], position, side)  # type: ignore[call-overload]
+        for position, piece in ((start, self.piece_at(start)), (end, self.piece_at(end - 1))):
             first, last = self.spans[piece]
-            sample = max(first - MARGIN, 0) + position - self.seams[piece]
+            sample = max(first - self.margin, 0) + position - self.seams[piece]
             times.append(round(float(min(max(sample, first), last)) / RATE, 3))
         return times[0], times[1]
 
@@ -62,9 +78,11 @@ class Speech:
             if first < last:
                 cuts.append(int(self.seams[1 + first + np.argmax(pauses[first:last])]))
             else:
-                quiet = np.convolve(_levels(self.joined[low:high]), np.ones(3), "valid").argmin()
-                cuts.append(low + int(quiet + 1) * STEP + STEP // 2)
+                cuts.append(low + quietest(self.joined[low:high]))
         return list(pairwise([*cuts, total])) if total else []
+
+    def _pieces(self) -> list[Samples]:
+        return [self.audio[max(a - self.margin, 0) : b + self.margin] for a, b in self.spans]
 
 
 def find_speech(audio: Samples, exclude: Sequence[tuple[float, float]] = ()) -> Speech:
@@ -74,9 +92,13 @@ def find_speech(audio: Samples, exclude: Sequence[tuple[float, float]] = ()) -> 
             audio[max(round(start * RATE), 0) : max(round(end * RATE), 0)] = 0
     levels = _levels(audio)
     spans = [(start * STEP, min(end * STEP, len(audio))) for start, end in _steps(audio, levels)]
-    pieces = [audio[max(start - MARGIN, 0) : end + MARGIN] for start, end in spans]
-    seams = np.cumsum([0, *map(len, pieces)])
-    return Speech(spans, levels, np.concatenate([audio[:0], *pieces]), seams)
+    return Speech(audio, spans, levels)
+
+
+def quietest(audio: Samples) -> int:
+    """The sample at which a cut is least likely to split a word."""
+    levels = np.convolve(_levels(audio), np.ones(3), "valid")
+    return min((int(levels.argmin()) + 1) * STEP + STEP // 2, len(audio))
 
 
 def _steps(audio: Samples, levels: Samples) -> list[Span]:
@@ -89,7 +111,8 @@ def _steps(audio: Samples, levels: Samples) -> list[Span]:
     floor = np.percentile(levels, 10)
     speaking = np.zeros(len(levels), bool)
     for start, end in _runs((probability > _LIKELY) & audible):
-        if probability[start:end].max() < _SURE:
+        stands_out = levels[start:end].max() > floor + _CONTRAST
+        if probability[start:end].max() < (_SURE if stands_out else _CERTAIN):
             continue
         # The detector is late for soft onsets, such as the "s" of "six".
         threshold = max(min(floor + 10, loud - 20), levels[start:end].max() - 30, _INAUDIBLE)

@@ -1,6 +1,7 @@
 """Runs every model over a session's answers, each once and on their speech alone."""
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -13,17 +14,19 @@ import torch
 
 from voxtrail_analytics.speech import measures
 from voxtrail_analytics.speech.activity import Span, Speech, find_speech
+from voxtrail_analytics.speech.alignment import Heard, place_words
 from voxtrail_analytics.speech.analysis import (
     Analysis,
     Chunk,
     Clip,
+    Expect,
     Features,
     FeatureSet,
     Problem,
     Word,
 )
-from voxtrail_analytics.speech.audio import RATE, Samples
-from voxtrail_analytics.speech.embeddings import FRAME, SpeechEmbedder, TextEmbedder, Vectors
+from voxtrail_analytics.speech.audio import FRAME, RATE, Samples
+from voxtrail_analytics.speech.embeddings import SpeechEmbedder, TextEmbedder, Vectors
 from voxtrail_analytics.speech.kernels import Hardware
 from voxtrail_analytics.speech.quality import find_problems
 from voxtrail_analytics.speech.recognition import Recogniser
@@ -31,7 +34,8 @@ from voxtrail_analytics.speech.settings import SpeechSettings
 
 T = TypeVar("T")
 
-WINDOW = 10 * RATE  # the most speech that Whisper hears at once
+# The most speech that Whisper hears at once. Sentences gain from context; lists do not.
+_WINDOWS = dict.fromkeys(Expect, 8 * RATE) | {Expect.SPEECH: 10 * RATE}
 EMBEDDING_WINDOW = 10 * RATE
 _DECODING = 240 * RATE  # the most that all threads decode at once, which bounds the memory
 _CHUNK_FRAMES = 100
@@ -48,6 +52,8 @@ class _Answer:
 
     clip: Clip
     speech: Speech
+    #: The speech as the recogniser hears it, and its windows.
+    paced: Speech
     windows: list[Span]
     problems: list[Problem]
     words: list[Word] = field(default_factory=list)
@@ -84,15 +90,16 @@ class Analyzer:
         wanted = [*dict.fromkeys(map(FeatureSet, features))]
         answers = list(self._pool.map(_prepare, clips))
         # The long jobs go first, so that the short ones fill the gaps between them.
-        heard = [self._submit(_recognise, self._recogniser, b) for b in self._batches(answers)]
+        batches = [self._submit(_recognise, self._recogniser, b) for b in self._batches(answers)]
         for answer in sorted(answers, key=lambda answer: -len(answer.speech.joined)):
             if not answer.problems:
                 self._start_acoustics(answer, wanted)
-        for batch in heard:
+        heard = defaultdict(list)
+        for batch in batches:
             for answer, word in batch.result():
-                answer.words.append(word)
+                heard[answer].append(word)
         for answer in answers:
-            answer.words.sort(key=lambda word: word.start)
+            answer.words = place_words(heard[answer], answer.paced)
             if not answer.text.strip():
                 answer.problems = [Problem.NO_SPEECH]
         texts = [answer.text for answer in answers]
@@ -102,9 +109,7 @@ class Analyzer:
 
     def _batches(self, answers: Sequence[_Answer]) -> list[list[tuple[_Answer, Span]]]:
         """Windows of like length end together, so that few steps decode a nearly empty batch."""
-        windows = [
-            (a, window) for a in answers if a.clip.transcript is None for window in a.windows
-        ]
+        windows = [(answer, window) for answer in answers for window in answer.windows]
         windows.sort(key=lambda each: each[1][0] - each[1][1])
         # Each window also holds a second or two of padding.
         sizes = [end - start + 2 * RATE for _, (start, end) in windows]
@@ -205,19 +210,20 @@ def _cores() -> int:
 
 def _prepare(clip: Clip) -> _Answer:
     speech = find_speech(clip.audio, clip.exclude)
-    return _Answer(clip, speech, speech.windows(WINDOW), find_problems(speech))
+    paced = speech.with_pauses()
+    windows = paced.windows(_WINDOWS[clip.expect]) if clip.transcript is None else []
+    return _Answer(clip, speech, paced, windows, find_problems(speech))
 
 
 def _recognise(
     recogniser: Recogniser, batch: Sequence[tuple[_Answer, Span]]
-) -> list[tuple[_Answer, Word]]:
-    heard = recogniser([(a.speech.joined[slice(*window)], a.clip.expect) for a, window in batch])
-    words = []
-    for (answer, (offset, _)), found in zip(batch, heard, strict=True):
-        for word, first, last in found:
-            start, end = answer.speech.clip_times(offset + first, offset + last)
-            words.append((answer, Word(word=word, start=start, end=end)))
-    return words
+) -> list[tuple[_Answer, Heard]]:
+    heard = recogniser([(a.paced.joined[slice(*window)], a.clip.expect) for a, window in batch])
+    return [
+        (answer, word.later(start))
+        for (answer, (start, _)), words in zip(batch, heard, strict=True)
+        for word in words
+    ]
 
 
 def _embed(embedder: SpeechEmbedder, speech: Speech, window: Span) -> tuple[Vectors, list[Chunk]]:

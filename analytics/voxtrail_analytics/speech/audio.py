@@ -18,6 +18,7 @@ from voxtrail_analytics.errors import InputError
 Samples = NDArray[np.float32]
 
 RATE = 16_000
+FRAME = 320  # samples in a frame of Whisper or of wav2vec 2.0
 MAX_SECONDS = 60 * 60
 MAX_BYTES = 2 * 10**9
 SUFFIXES = (".wav", ".flac", ".mp3", ".m4a", ".mp4", ".ogg", ".oga", ".opus", ".webm")

@@ -13,14 +13,13 @@ from transformers import AutoConfig, AutoFeatureExtractor, AutoModel, AutoTokeni
 from voxtrail_analytics.errors import InputError
 from voxtrail_analytics.speech import hub
 from voxtrail_analytics.speech.audio import Samples
-from voxtrail_analytics.speech.kernels import Hardware, attend
+from voxtrail_analytics.speech.kernels import Convolution, Hardware, attend
 
 # Raise this with any change that can alter an embedding.
 _VERSION = 1
 _BLOCK = 100  # frames whose convolutions are computed together, within the processor's cache
 _BATCH_TOKENS = 2048
 _LONGEST_TEXT = 2048  # tokens; a longer text is embedded in pieces
-FRAME = 320  # samples
 
 Vectors = NDArray[np.float32]
 
@@ -35,9 +34,8 @@ class SpeechEmbedder:
         self._normalise = hub.load(AutoFeatureExtractor, name).do_normalize
         self._device = hardware.device
         model.feature_extractor = _Convolutions(model.feature_extractor.conv_layers, hardware)
-        if nn.utils.parametrize.is_parametrized(positions := model.encoder.pos_conv_embed.conv):
-            nn.utils.parametrize.remove_parametrizations(positions, "weight")
-            positions.weight = nn.Parameter(positions.weight)
+        positions = model.encoder.pos_conv_embed
+        positions.conv = _Positions(positions.conv, hardware)
         for layer in model.encoder.layers:
             hardware.accelerate(layer.feed_forward)
             if family != "wavlm":  # whose attention has a position bias of its own
@@ -76,43 +74,54 @@ class _Attention(nn.Module):
         return self._out(found.transpose(0, 1).flatten(1))[None].to(x.dtype), None
 
 
+class _Positions(nn.Module):
+    """The convolution that encodes position, with channels last and in few distinct lengths."""
+
+    def __init__(self, source: nn.Conv1d, hardware: Hardware) -> None:
+        super().__init__()
+        weight = hardware.place(source.weight)[:, :, None]
+        self._weight = weight.contiguous(memory_format=torch.channels_last)
+        self._bias = hardware.place(source.bias)
+        self._padding, self._groups = source.padding[0], source.groups
+
+    def forward(self, x: Tensor) -> Tensor:
+        extra = -x.shape[-1] % 32  # oneDNN compiles a kernel for each length
+        x = functional.pad(x.mT, (0, 0, self._padding, self._padding + extra)).mT
+        x = functional.conv2d(x[:, :, None], self._weight, self._bias, groups=self._groups)
+        return x[:, :, 0, : x.shape[-1] - extra]
+
+
 class _Convolutions(nn.Module):
     """The model's front end as matrix products, a block at a time."""
 
     def __init__(self, layers: Any, hardware: Hardware) -> None:
         super().__init__()
         self._dtype = hardware.dtype
-        self._shapes = [(layer.conv.kernel_size[0], layer.conv.stride[0]) for layer in layers]
         first = layers[0].conv
-        self._first = first.weight.detach()[:, 0].to(hardware.device, copy=True)
-        self._first_bias = torch.zeros(len(self._first)) if first.bias is None else first.bias
-        self._first_bias = self._first_bias.detach().to(hardware.device, copy=True)
-        self._products = [
-            hardware.linear(layer.conv.weight.transpose(1, 2).flatten(1), layer.conv.bias)
-            for layer in layers[1:]
-        ]
+        self._patch = (first.kernel_size[0], first.stride[0])
+        self._first = hardware.exact.place(first.weight[:, 0])
+        bias = torch.zeros(len(self._first)) if first.bias is None else first.bias
+        self._first_bias = hardware.exact.place(bias)
+        self._rest = [Convolution(layer.conv, hardware) for layer in layers[1:]]
         norms = [getattr(layer, "layer_norm", nn.Identity()) for layer in layers]
         self._over_time = None
         if isinstance(norm := norms[0], nn.GroupNorm):
-            scale, shift = (p.detach().to(hardware.device, copy=True) for p in norm.parameters())
+            scale, shift = map(hardware.exact.place, (norm.weight, norm.bias))
             self._over_time, norms[0] = (scale, shift, norm.eps), nn.Identity()
         self._norms = nn.ModuleList(norms)
 
     def forward(self, audio: Tensor) -> Tensor:
-        patches = audio[0].unfold(0, *self._shapes[0])
+        patches = audio[0].unfold(0, *self._patch)
         weight, bias = self._first_layer(patches)
         reach, hop = 1, 1  # in patches, of one frame
-        for kernel, stride in self._shapes[1:]:
-            reach, hop = reach + (kernel - 1) * hop, hop * stride
+        for convolution in self._rest:
+            reach, hop = reach + (convolution.kernel - 1) * hop, hop * convolution.stride
         blocks = []
         for start in range(0, len(patches) - reach + 1, _BLOCK * hop):
             x = functional.linear(patches[start : start + (_BLOCK - 1) * hop + reach], weight, bias)
             x = functional.gelu(self._norms[0](x.to(self._dtype)))
-            for (kernel, stride), product, norm in zip(
-                self._shapes[1:], self._products, self._norms[1:], strict=True
-            ):
-                x = x.unfold(0, kernel, stride).mT.flatten(1).contiguous()
-                x = functional.gelu(norm(product(x)))
+            for convolution, norm in zip(self._rest, self._norms[1:], strict=True):
+                x = functional.gelu(norm(convolution(x)))
             blocks.append(x)
         return torch.cat(blocks).T[None]
 

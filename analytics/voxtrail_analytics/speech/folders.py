@@ -26,7 +26,7 @@ def answer_files(folder: Path, battery: Battery) -> list[AnswerFile]:
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder.")
     files = [
-        _answer_file(path, battery)
+        answer_file(path, battery)
         for path in sorted(folder.iterdir())
         if path.suffix.lower() in SUFFIXES and not path.name.startswith(".")
     ]
@@ -37,7 +37,7 @@ def answer_files(folder: Path, battery: Battery) -> list[AnswerFile]:
     return files
 
 
-def _answer_file(path: Path, battery: Battery) -> AnswerFile:
+def answer_file(path: Path, battery: Battery) -> AnswerFile:
     if not (match := _NAME.fullmatch(path.stem.strip())):
         raise InputError(f"{path} is not named by its item, as in 07.wav, or 05-2.wav for a part.")
     try:

@@ -73,6 +73,21 @@ def attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None = 
     return (scores if bias is None else scores.add_(bias)).softmax(-1) @ values
 
 
+class Convolution(nn.Module):
+    """A convolution over (time, channels), as one matrix product."""
+
+    def __init__(self, source: nn.Conv1d, hardware: Hardware) -> None:
+        super().__init__()
+        self.kernel, self.stride = source.kernel_size[0], source.stride[0]
+        self._padding = source.padding[0]
+        self._product = hardware.linear(source.weight.mT.flatten(1), source.bias)
+
+    def forward(self, x: Tensor) -> Tensor:
+        if self._padding:
+            x = functional.pad(x, (0, 0, self._padding, self._padding))
+        return self._product(x.unfold(0, self.kernel, self.stride).mT.flatten(1).contiguous())
+
+
 class _Linear(nn.Module):
     def __init__(self, weight: Tensor, bias: Tensor | None, hardware: Hardware) -> None:
         super().__init__()

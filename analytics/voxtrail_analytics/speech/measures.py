@@ -33,7 +33,7 @@ def timing(speech: Sequence[Stretch], exclude: Sequence[Stretch], text: str) -> 
     answering = speaking + sum(pauses)
     onset = speech[0][0]
     asked = max((min(end, onset) for start, end in exclude if start <= onset), default=0)
-    words = sum(map(_spoken_length, _words(text)))
+    words = words_spoken(text)
     return _features(
         "timing/1",
         latency=onset - max(asked, 0),
@@ -72,13 +72,17 @@ def lexical(text: str) -> Features | None:
     )
 
 
+def words_spoken(text: str) -> int:
+    """About how many words were said, whether a number is written "93" or "ninety three"."""
+    return sum(map(_spoken_length, _words(text)))
+
+
 def _words(text: str) -> list[str]:
     words = _WORD.findall(text.lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
     return [word for word in words if not _FILLER.fullmatch(word)]
 
 
 def _spoken_length(word: str) -> int:
-    """About how many words were said: a rate must not depend on "93" or "ninety three"."""
     digits = "".join(filter(str.isdecimal, word))
     if len(digits) == 2 and (digits[0] == "1" or digits[1] == "0"):
         return 1

@@ -14,11 +14,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from voxtrail_analytics.speech.audio import Samples
-from voxtrail_analytics.speech.kernels import Hardware, attend
+from voxtrail_analytics.speech.audio import FRAME, Samples
+from voxtrail_analytics.speech.kernels import Convolution, Hardware, attend
 
-FRAME = 320  # samples
 FULL_WINDOW = 1500  # frames
+LEAD = 10  # frames of silence before the speech, or first words suffer; as many follow it
 _GROUP = 25  # frames of padding that one average stands for
 _HEAD = 64  # the width of an attention head, in every size of Whisper
 _LOUDEST = 1.3  # every spectrogram is shifted to this peak, so that all have the same silence
@@ -68,7 +68,12 @@ class Encoder:
     def __init__(self, source: Any, mel_filters: Tensor, hardware: Hardware) -> None:
         self._hardware = hardware
         self._filters = mel_filters.T.float()
-        self._stem = hardware.adopt(nn.Sequential(source.conv1, nn.GELU(), source.conv2, nn.GELU()))
+        self._stem = nn.Sequential(
+            Convolution(source.conv1, hardware),
+            nn.GELU(),
+            Convolution(source.conv2, hardware),
+            nn.GELU(),
+        )
         self._positions = hardware.place(source.embed_positions.weight)
         self._layers = [_Layer(layer, hardware) for layer in source.layers]
         self._norm = hardware.adopt(source.layer_norm)
@@ -76,15 +81,16 @@ class Encoder:
         self._padding: list[Tensor] = []  # each layer's keys and values, filled by the first run
         self._padding_output = _averaged(self._run(silence))
 
-    def __call__(self, audio: Samples, *, full: bool = False) -> tuple[Tensor, Tensor]:
+    def __call__(self, audio: Samples) -> tuple[Tensor, Tensor]:
         """What the decoder attends to, and a bias that weights each position."""
-        groups = math.ceil(len(audio) / FRAME / _GROUP) + 1  # the last is real silence
-        frames = FULL_WINDOW if full else min(groups * _GROUP, FULL_WINDOW)
+        groups = math.ceil((len(audio) / FRAME + 2 * LEAD) / _GROUP)
+        frames = min(groups * _GROUP, FULL_WINDOW)
         sound = self._run(self._spectrogram(audio, frames))
         return torch.cat([sound, self._padding_output[frames // _GROUP :]]), self._bias(frames)
 
     def _spectrogram(self, audio: Samples, frames: int) -> Tensor:
-        padded = functional.pad(torch.from_numpy(audio), (0, frames * FRAME - len(audio)))
+        padded = torch.zeros(frames * FRAME)
+        padded[LEAD * FRAME :][: len(audio)] = torch.from_numpy(audio)
         spectrum = torch.stft(padded, 400, 160, window=torch.hann_window(400), return_complex=True)
         power = spectrum.real[:, :-1].square() + spectrum.imag[:, :-1].square()
         level = (self._filters @ power).clamp_min(1e-20).log10()
@@ -96,7 +102,7 @@ class Encoder:
         return bias
 
     def _run(self, spectrogram: Tensor) -> Tensor:
-        x = self._stem(self._hardware.place(spectrogram)[None])[0].T
+        x = self._stem(self._hardware.place(spectrogram.T))
         x, bias = self._positions[: len(x)] + x, self._bias(len(x))
         for index, layer in enumerate(self._layers):
             projected = _heads(layer.own.project(layer.own.norm(x)), 3)
@@ -146,7 +152,7 @@ class Batch:
                 heard[:, row, :, : len(sound)] = _heads(layer.cross.remember(sound), 2)
 
     def step(self, chosen: Sequence[int] = ()) -> Tensor:
-        """Each row's logits for its next token. The first step reads the prompts."""
+        """The states (rows, tokens, width) after each row's token or, at first, its prompt."""
         decoder, tokens = self._decoder, [[token] for token in chosen] or self._tokens
         rows, count = len(tokens), len(tokens[0])
         start, end = self._position, self._position + count
@@ -168,7 +174,7 @@ class Batch:
             found = attend(queries, *self._heard[index][:, :rows], self._bias[:rows])
             x += layer.cross.out(found.transpose(1, 2).flatten(2))
             x += layer.feed(x)
-        return decoder.logits(decoder.norm(x[:, -1])).float()
+        return decoder.norm(x)
 
     def attention(self, row: int, heads: Sequence[Sequence[int]]) -> Tensor:
         """Where these (layer, head) pairs looked for each token: (heads, tokens, positions)."""
@@ -181,5 +187,7 @@ class Batch:
         """Puts a row in the place of one that has ended."""
         for rows in (self._starts, self._bias):
             rows[target] = rows[source]
-        for rows in (self._queries, *self._heard, *self._said):
+        for rows in self._heard:
             rows[:, target] = rows[:, source]
+        for rows in (self._queries, *self._said):
+            rows[:, target, :, : self._position] = rows[:, source, :, : self._position]
