@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from voxtrail.results.models import ModelVersion
-from voxtrail.results.selectors import History, Sitting
+from voxtrail.results.selectors import History, Sitting, labels_needed
 from voxtrail.studies.models import BatteryVersion, Study
 from voxtrail_analytics.longitudinal.reliable import Outcome
 from voxtrail_analytics.longitudinal.reliable.baseline import BASELINE_SITTINGS
@@ -53,10 +53,16 @@ def without_a_model(study: Study) -> str:
     """What the study lacks for probabilities; empty if it has them."""
     if ModelVersion.objects.filter(study=study, active=True).exists():
         return ""
+    labels = labels_needed(study)
+    lacking = "It has enough labels for one"
+    if not labels.met:
+        lacking = (
+            f"One needs MoCA totals for {labels.more_below} more people under {study.cutoff} "
+            f"and {labels.more_above} more at or above it"
+        )
     return (
         "This study has no active model, so there are scores and reliable change but no MCI "
-        f"probability. A model needs MoCA totals for 10 people under {study.cutoff} and 10 at or "
-        "above it; a researcher then trains one, and it must pass the activation test."
+        f"probability. {lacking}; a researcher trains it, and it must pass the activation test."
     )
 
 

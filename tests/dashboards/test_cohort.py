@@ -6,11 +6,15 @@ from django.test.utils import CaptureQueriesContext
 from scipy.stats import t
 
 from tests.support import dashboard, factories
-from tests.support.dashboard import callback, components, url
-from voxtrail.results.models import Result
+from tests.support.dashboard import FAILING, callback, components, url
+from voxtrail.interviews.models import Alert
+from voxtrail.results.models import Result, Summary
+from voxtrail.results.services import review
+from voxtrail_analytics.longitudinal.reliable import Standing
 from voxtrail_dashboards import handlers
 
 pytestmark = pytest.mark.usefixtures("clinician")
+LOWER = {14: "I don't know"}
 
 
 def listed(client, study, query=""):
@@ -69,3 +73,22 @@ def test_the_way_in_follows_the_role(client, study):
     assert client.get(url("home")).url == url("models", study.code)
     client.force_login(factories.member(study, factories.Role.ASSESSOR))
     assert "No results to show you" in client.get(url("home")).text
+
+
+def test_a_fresh_drop_outranks_alerts_that_later_sessions_overtook(client, study):
+    silent = dict.fromkeys((12, 13, 14, 15), "next question")
+    people = {
+        "DECLINED": ([{}, {}, FAILING], Standing.DROPPED, ["sudden_drop"]),
+        "LOWER": ([{}, {}, LOWER], Standing.UNCONFIRMED, []),
+        "NEW_GAP": ([{}, {}, silent], Standing.STABLE, ["new_gaps"]),
+        "OLD_GAP": ([{}, silent, {}], Standing.STABLE, ["new_gaps"]),
+        "STABLE": ([{}, {}, {}], Standing.STABLE, []),
+    }
+    for code, (visits, standing, alerts) in reversed(people.items()):
+        line = Summary.objects.get(participant=dashboard.followed(study, *visits, code=code))
+        assert (line.standing, line.alerts) == (standing, alerts), code
+    assert listed(client, study) == list(people)
+
+    reviewer = factories.member(study, factories.Role.CLINICIAN)
+    review.close(by=reviewer, alert=Alert.objects.get(kind="sudden_drop"), text="Seen.")
+    assert listed(client, study) == ["LOWER", "NEW_GAP", "OLD_GAP", "DECLINED", "STABLE"]

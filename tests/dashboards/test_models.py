@@ -4,8 +4,14 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from tests.support import axe, dashboard, factories, results
 from tests.support.dashboard import DRAWN, FAILING, callback, figures, url
 from voxtrail.jobs.models import Job
-from voxtrail.results.models import Result
+from voxtrail.results.frames import study_frame
+from voxtrail.results.models import ModelVersion, Result
+from voxtrail.studies.gate import OPERATOR
 from voxtrail.studies.roles import Role
+from voxtrail.studies.services.studies import update_study
+from voxtrail_analytics.longitudinal.evaluation import count_labels
+from voxtrail_analytics.longitudinal.panel import CHANGES, Panel
+from voxtrail_dashboards import trust
 
 pytestmark = pytest.mark.usefixtures("researcher")
 
@@ -81,8 +87,11 @@ def test_the_life_of_a_model(client, study, researcher, page, live_server):
     assert "90% interval" in trajectory.text
     assert "Frozen from Normal MoCA" in trajectory.text
     assert "Log-odds" in client.get(url("saliency", person.pk)).text
-    classes = figures(client.get(url("change", person.pk)))["model"]["data"][0]["text"]
-    assert classes == [["stayed<br>below"]]
+    assert "Model 1 had a sensitivity of 100%" in trajectory.text
+    # Nobody crossed the cutoff, so nothing shows that this model can follow one person.
+    change = client.get(url("change", person.pk))
+    assert figures(change).keys() == {"reliable"}
+    assert "has not passed the tests of change" in change.text
     assert client.get(url("report", person.pk)).status_code == 200
 
     client.force_login(researcher)
@@ -107,3 +116,38 @@ def test_a_training_job_that_gave_up_is_not_awaited(client, study):
     assert client.get(address).json() == {"pending": True}
     Job.objects.update(failed=True)
     assert client.get(address).json() == {"pending": False}
+
+
+def test_the_labels_needed_are_counted_as_training_counts_them(client, study):
+    def person(*totals, days_later=0, **fields):
+        someone = dashboard.followed(study, *[{}] * len(totals), **fields)
+        for session, total in zip(someone.sessions.order_by("started_at"), totals, strict=True):
+            results.label(session, total, days_later)
+
+    def counted():
+        factories.run_jobs()
+        shown = client.get(url("models", study.code)).context["labels"]
+        assert shown == count_labels(Panel.of(*study_frame(study)))
+        return shown.below, shown.above
+
+    person(20, 21, 28)
+    person(20, 28)
+    person(20, days_later=46)
+    person(20, consent=factories.EVERYTHING | {"training": False})
+    assert counted() == (1, 1)
+    update_study(by=OPERATOR, study=study, label_window_days=46)
+    assert counted() == (2, 1)
+    update_study(by=OPERATOR, study=study, cutoff=30)
+    assert counted() == (3, 0)
+
+
+def test_a_model_is_shown_with_its_record_and_where_that_comes_from():
+    change = {"task": "change", "method": "default", "people": 35, "classes": CHANGES}
+    change["confusion"] = [[1, 29, 3], [14, 591, 14], [5, 38, 34]]
+    version = ModelVersion(number=2, external=True, evaluation={"results": [change]})
+    record = trust.record_on_change(version)
+    assert "34 of 77 falls, with 17 false alarms, and 1 of 33 rises, with 19 false" in record
+    assert "in another study" in record
+    assert "has not yet passed" in trust.caution(version)
+    version.local = {"activation": {"passed": True}}
+    assert trust.caution(version) == ""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from voxtrail_analytics.longitudinal.activation import Activation
+from voxtrail_analytics.longitudinal.activation import Activation, change_tests
 from voxtrail_analytics.longitudinal.default import Fit
 from voxtrail_analytics.longitudinal.panel import Schema
 from voxtrail_analytics.longitudinal.results import FIGURES, Evaluation, Figure, Task
@@ -28,17 +28,12 @@ class Card:
         return "\n\n".join(lines).replace("<", r"\<").replace("[", r"\[") + "\n"
 
     def sections(self) -> dict[str, list[str]]:
-        activation = Activation.of(self.evaluation)
+        tests = change_tests(self.evaluation).items()
         return {
             "Intended use": self._use(),
             "Data and outcome": self._data(),
-            "Activation test": [
-                "Passed." if activation.passed else "Not passed: it must not be used.",
-                *(
-                    f"{check.name}: {'yes' if check.passed else 'no'}. {check.detail}"
-                    for check in activation.checks
-                ),
-            ],
+            "Activation test": _verdict(Activation.of(self.evaluation), "it must not be used"),
+            **{title: _verdict(test, "they are withheld") for title, test in tests},
             "Performance: state": self._performance("state"),
             "Performance: change": self._performance("change"),
             "Subgroups": [
@@ -60,7 +55,6 @@ class Card:
                 "The battery shares tasks with the MoCA, so the two are not independent.",
                 "Hearing loss, accent and recogniser errors lower scores and look like impairment. "
                 "Race, first language and hearing were not examined.",
-                "The activation test judges state. Change has its own figures above, and no test.",
                 "Consent, ethics approval and the raters' blinding are the study's to report.",
             ],
         }
@@ -114,6 +108,11 @@ class Card:
             f"{detector.threshold:.2f}, the share of training sessions below the cutoff.",
             f"Inputs: {', '.join(names)}. Largest weights first: {heaviest}.",
         ]
+
+
+def _verdict(test: Activation, otherwise: str) -> list[str]:
+    checks = [f"{c.name}: {'yes' if c.passed else 'no'}. {c.detail}" for c in test.checks]
+    return ["Passed." if test.passed else f"Not passed: {otherwise}.", *checks]
 
 
 def _list(figures: dict[str, Figure], names: tuple[str, ...]) -> str:

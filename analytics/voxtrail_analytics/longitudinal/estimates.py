@@ -11,8 +11,8 @@ from voxtrail_analytics.longitudinal.panel import CHANGES, Panel, Record
 
 # A crossing is called well before it is likely, and its wording must not sound surer than that.
 WORDINGS = {
-    "improved": ("may have risen above the cutoff", "rose above the cutoff"),
-    "decline": ("may have fallen below the cutoff", "fell below the cutoff"),
+    "improved": ("may have risen above the cutoff", "probably rose above the cutoff"),
+    "decline": ("may have fallen below the cutoff", "probably fell below the cutoff"),
 }
 
 

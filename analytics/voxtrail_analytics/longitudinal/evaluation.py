@@ -8,7 +8,7 @@ import pandas as pd
 
 from voxtrail_analytics.longitudinal import metrics
 from voxtrail_analytics.longitudinal.folds import Guesses, Predictions
-from voxtrail_analytics.longitudinal.labels import PEOPLE_A_CLASS, LabelsNeeded
+from voxtrail_analytics.longitudinal.labels import PEOPLE_A_CLASS, LabelsNeeded, mostly_below
 from voxtrail_analytics.longitudinal.panel import CHANGES, STATES, Panel
 from voxtrail_analytics.longitudinal.permutation import Permutation
 from voxtrail_analytics.longitudinal.results import Bin, Evaluation, Figure, Result, Subgroup, Task
@@ -30,17 +30,19 @@ class Truth:
     code: np.ndarray
     labels: np.ndarray
     points: np.ndarray
+    time: np.ndarray  # of a session, or between a pair
 
     @classmethod
     def of(cls, panel: Panel, task: Task, among: np.ndarray | bool = True) -> "Truth":
         classes: tuple[str, ...] = STATES
-        labels, code, points = panel.below, panel.code, panel.score
+        labels, code, points, time = panel.below, panel.code, panel.score, panel.time
         if task == "change":
             first, second = panel.pairs
             classes, labels, code = CHANGES, panel.change, code[first]
-            points = points[second] - points[first]
+            points, time = points[second] - points[first], time[second] - time[first]
         rows = ~np.isnan(labels) & among
-        return cls(task, classes, rows, code[rows], labels[rows].astype(int), points[rows])
+        known = labels[rows].astype(int)
+        return cls(task, classes, rows, code[rows], known, points[rows], time[rows])
 
 
 def summarise(
@@ -56,6 +58,7 @@ def summarise(
     draws = metrics.resample(len(panel.people), seed)
     default = [repeat.state for repeat in predictions["default"] if repeat.state]
     by_score = np.isnan(panel.label[panel.labelled]).any()
+    crossed = np.isin(panel.change, [CHANGES.index("improved"), CHANGES.index("decline")])
     return Evaluation(
         simulated=simulated,
         cutoff=panel.schema.cutoff if by_score else None,
@@ -64,11 +67,19 @@ def summarise(
         pairs=(~np.isnan(panel.change)).sum(),
         folds=folds,
         repeats=len(default),
-        labels=LabelsNeeded.of(panel),
+        labels=count_labels(panel),
+        people_crossed=len(np.unique(panel.code[panel.pairs[0][crossed]])),
         permutation=permutation,
         results=score_methods(panel, predictions, draws),
         subgroups=list(_subgroups(panel, default, draws)),
     )
+
+
+def count_labels(panel: Panel) -> LabelsNeeded:
+    below, code = panel.below[panel.labelled] == 1, panel.code[panel.labelled]
+    people = np.split(below, np.flatnonzero(np.diff(code)) + 1)
+    sides = [mostly_below(labels.tolist()) for labels in people]
+    return LabelsNeeded(below=sides.count(True), above=sides.count(False))
 
 
 def score_methods(
@@ -127,6 +138,12 @@ def _measure(truth: Truth, guesses: Guesses, draws: np.ndarray) -> dict[str, np.
     }
     if (evidence := guesses.evidence) is not None:
         found["auc"] = metrics.auc(draws, code, truth.labels, evidence[rows])
+        if truth.task == "change":
+            # Knowing who is near the cutoff earns an AUC. It cannot tell which way they cross.
+            improved, _, decline = evidence[rows].T
+            found["direction_correlation"] = metrics.partial_correlation(
+                draws, code, decline - improved, truth.labels, truth.time
+            )
     if guesses.probabilities is not None:
         for metric in (metrics.brier, metrics.calibration_error):
             found[metric.__name__] = metric(draws, code, truth.labels, guesses.probabilities[rows])
@@ -140,6 +157,11 @@ def _measure(truth: Truth, guesses: Guesses, draws: np.ndarray) -> dict[str, np.
             "points_coverage": (low <= actual) & (actual <= high),
         }
         found |= {name: metrics.mean(draws, code[known], v) for name, v in of_points.items()}
+        if truth.task == "change":
+            # Beyond the time between them, or a cohort's trend would pass for knowing who fell.
+            found["points_correlation"] = metrics.partial_correlation(
+                draws, code[known], points, actual, truth.time[known]
+            )
     return found
 
 

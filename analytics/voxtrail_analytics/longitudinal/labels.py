@@ -1,13 +1,10 @@
 """Which label belongs to which session, and how many more a study needs."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from datetime import date
 from typing import TypeVar
 
-import numpy as np
-import pandas as pd
-
-from voxtrail_analytics.longitudinal.panel import Panel, Record, Schema
+from pydantic import BaseModel
 
 WINDOW_DAYS = 45  # half of the quarter between visits
 PEOPLE_A_CLASS = 10
@@ -38,31 +35,28 @@ def match_labels(
     return matched
 
 
-class LabelsNeeded(Record):
+def mostly_below(labels: Sequence[bool]) -> bool | None:
+    """The side that a person counts on: that of most of their labels, or of the last on a tie."""
+    if not labels:
+        return None
+    lead = 2 * sum(labels) - len(labels)
+    return lead > 0 if lead else labels[-1]
+
+
+class LabelsNeeded(BaseModel, frozen=True):
     """People on each side of the cutoff, and how many more the activation test asks for."""
 
     below: int
     above: int
-    more_below: int
-    more_above: int
-    met: bool
 
-    @classmethod
-    def of(cls, panel: Panel) -> "LabelsNeeded":
-        """A person counts once: on the side of most of their labels, or of the last on a tie."""
-        labels = pd.Series(panel.below).groupby(panel.code)
-        side = labels.mean().where(labels.mean() != 0.5, labels.last())
-        below, above = int(np.sum(side > 0.5)), int(np.sum(side < 0.5))
-        return cls(
-            below=below,
-            above=above,
-            more_below=max(0, PEOPLE_A_CLASS - below),
-            more_above=max(0, PEOPLE_A_CLASS - above),
-            met=min(below, above) >= PEOPLE_A_CLASS,
-        )
+    @property
+    def more_below(self) -> int:
+        return max(0, PEOPLE_A_CLASS - self.below)
 
+    @property
+    def more_above(self) -> int:
+        return max(0, PEOPLE_A_CLASS - self.above)
 
-def labels_needed(frame: pd.DataFrame, cutoff: float = 26) -> LabelsNeeded:
-    """Needs only the frame's person, time and labels. An empty frame will do."""
-    frame = frame if len(frame) else pd.DataFrame(columns=["person", "time"])
-    return LabelsNeeded.of(Panel.of(frame, Schema(features=("time",), cutoff=cutoff)))
+    @property
+    def met(self) -> bool:
+        return not (self.more_below or self.more_above)

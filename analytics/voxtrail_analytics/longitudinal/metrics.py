@@ -44,6 +44,19 @@ def mean(draws: np.ndarray, code: np.ndarray, values: np.ndarray) -> np.ndarray:
     return ratio(draws @ sums, draws @ counts)
 
 
+def partial_correlation(
+    draws: np.ndarray, code: np.ndarray, first: np.ndarray, second: np.ndarray, given: np.ndarray
+) -> np.ndarray:
+    """The correlation of two columns, once a straight line in a third is taken out of both."""
+    line, both = np.column_stack([np.ones(len(given)), given]), np.column_stack([first, second])
+    x, y = (both - line @ np.linalg.lstsq(line, both)[0]).round(9).T
+
+    def covariance(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        return mean(draws, code, a * b) - mean(draws, code, a) * mean(draws, code, b)
+
+    return ratio(covariance(x, y), np.sqrt(np.abs(covariance(x, x) * covariance(y, y))))
+
+
 def accuracy(tables: np.ndarray) -> np.ndarray:
     return ratio(_hits(tables).sum(axis=-1), tables.sum(axis=(-2, -1)))
 

@@ -1,6 +1,7 @@
 """A version of a study's model: its fits, its evaluation, and its life outside the study."""
 
 from collections.abc import Hashable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -72,6 +73,17 @@ class TrainedModel(Record):
         first, second = forward_pairs(panel.code)
         wanted = slice(None) if to is None else second == _row(panel, to)
         return estimate_changes(fit, panel, (first[wanted], second[wanted]))
+
+    def tested_change(self, history: pd.DataFrame) -> list[Change]:
+        """`change`, without the classes or the points if they failed their own test."""
+        withheld: dict[str, Any] = {}
+        if not (classes := Activation.of_classes(self.evaluation).passed):
+            withheld |= {"probabilities": {}, "outcome": None, "wording": None}
+        if not Activation.of_points(self.evaluation).passed:
+            withheld |= {"points": None, "low": None, "high": None}
+            if not classes:
+                withheld["abstained"] = "It has not passed the tests of change."
+        return [change.model_copy(update=withheld) for change in self.change(history)]
 
     def between(self, history: pd.DataFrame, first: Hashable, second: Hashable) -> Change:
         """The change from one session to another, in either direction of time."""

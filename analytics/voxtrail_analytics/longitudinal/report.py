@@ -15,7 +15,7 @@ PLOTS = (figures.comparison, figures.roc, figures.calibration, figures.confusion
 
 def render_report(evaluation: Evaluation, paper: Sequence[Result] = (), *, source: str = "") -> str:
     sections: list[tuple[list[sheets.Sheet], list[Figure]]] = [
-        ([sheets.activation_sheet(evaluation)], [])
+        (sheets.activation_sheets(evaluation), [])
     ]
     for task in TASKS:
         plots = [plot(evaluation, task) for plot in PLOTS] if evaluation.result(task) else []

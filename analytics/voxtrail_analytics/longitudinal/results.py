@@ -30,8 +30,10 @@ FIGURES = {
     "recall_improved": "Recall: improved",
     "recall_no_change": "Recall: no change",
     "recall_decline": "Recall: decline",
+    "direction_correlation": "Correlation of direction",
     "points_error": "Error in points",
     "points_error_of_constant": "Error of a constant",
+    "points_correlation": "Correlation of points",
     "points_coverage": "90% interval covers",
     "abstention": "Would abstain",
 }
@@ -45,7 +47,8 @@ class Figure(Record):
     high: float
 
     def __str__(self) -> str:
-        return f"{self.value:.2f} ({self.low:.2f}-{self.high:.2f})"
+        to = " to " if self.low < 0 else "-"
+        return f"{self.value:.2f} ({self.low:.2f}{to}{self.high:.2f})"
 
 
 class Bin(Record):
@@ -101,6 +104,7 @@ class Evaluation(Record):
     folds: int  # 0 for a model trained elsewhere
     repeats: int
     labels: LabelsNeeded
+    people_crossed: int = 0  # whose labels lie on both sides of the cutoff
     permutation: Permutation
     results: list[Result]
     subgroups: list[Subgroup]

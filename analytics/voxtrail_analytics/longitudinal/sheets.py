@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from voxtrail_analytics.longitudinal.activation import Activation
+from voxtrail_analytics.longitudinal.activation import Activation, change_tests
 from voxtrail_analytics.longitudinal.results import (
     BY_PERSON,
     BY_RECORD,
@@ -77,14 +77,18 @@ def subgroup_sheet(evaluation: Evaluation) -> Sheet:
     return Sheet("The default on state, by subgroup", _table(rows), note)
 
 
-def activation_sheet(evaluation: Evaluation) -> Sheet:
-    activation = Activation.of(evaluation)
+def activation_sheets(evaluation: Evaluation) -> list[Sheet]:
+    tests = {"Activation test": Activation.of(evaluation), **change_tests(evaluation)}
+    return [_test_sheet(*each) for each in tests.items()]
+
+
+def _test_sheet(title: str, activation: Activation) -> Sheet:
     rows = {
         check.name: {"Met": "yes" if check.passed else "no", "Evidence": check.detail}
         for check in activation.checks
     }
     verdict = "passed" if activation.passed else "not passed"
-    return Sheet(f"Activation test: {verdict}", _table(rows))
+    return Sheet(f"{title}: {verdict}", _table(rows))
 
 
 def paper_sheets(results: Sequence[Result]) -> Iterator[Sheet]:
@@ -126,7 +130,7 @@ def all_sheets(evaluation: Evaluation, paper: Sequence[Result] = ()) -> list[She
         *task_sheets(evaluation, "state"),
         *task_sheets(evaluation, "change"),
         subgroup_sheet(evaluation),
-        activation_sheet(evaluation),
+        *activation_sheets(evaluation),
         *paper_sheets(paper),
     ]
 

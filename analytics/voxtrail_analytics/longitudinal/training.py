@@ -115,7 +115,7 @@ def labelled_panel(frame: pd.DataFrame, schema: Schema, fewest: int = FEWEST_PEO
     if len(panel.people) < fewest or min(above, below) < FEWEST_A_CLASS:
         raise InputError(
             f"This needs {fewest} people with labels, and {FEWEST_A_CLASS} on each side of the "
-            f"cutoff. There are {len(panel.people)}: {below} ever below it and {above} ever above."
+            f"cutoff. There are {len(panel.people)}; {below} were ever below it, {above} above."
         )
     return panel
 

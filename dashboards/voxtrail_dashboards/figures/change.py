@@ -39,8 +39,8 @@ def reliable_cell(pair: Pair) -> Cell:
 
 def model_cell(pair: Pair) -> Cell:
     change = pair["model"]
-    if not change or change["abstained"]:
-        return Cell(0, "\u00b7", "n/a", ("No estimate", change["abstained"] if change else ""))
+    if not change or not change["outcome"]:
+        return Cell(0, "\u00b7", "n/a", ("No estimate", (change and change["abstained"]) or ""))
     arrow = _ARROWS.get(change["outcome"], "")
     words = change["wording"].removesuffix(" the cutoff")
     if arrow:  # which says the direction, and so leaves room in the cell

@@ -67,6 +67,7 @@ def radar(axes: Sequence[Axis], later: Profile, earlier: Profile | None) -> Figu
         polar={
             "bgcolor": "rgba(0,0,0,0)",
             "barmode": "overlay",
+            "hole": 0.12,  # keeps apart the axes whose values lie beyond the scale
             "radialaxis": {
                 "range": [centre, _RIM + thickness],
                 "tickvals": list(range(centre + 2 - centre % 2, 3, 2)),

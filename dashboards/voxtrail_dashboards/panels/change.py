@@ -6,12 +6,14 @@ from django.http import HttpRequest, QueryDict
 from voxtrail.results.selectors import History, Sitting
 from voxtrail_analytics.longitudinal.reliable import COMPOSITE, DOMAINS, Change, Comparison
 from voxtrail_analytics.longitudinal.reliable.scales import Scale
-from voxtrail_dashboards import links, wording
+from voxtrail_dashboards import links, trust, wording
 from voxtrail_dashboards.figures import change as figures
 from voxtrail_dashboards.panels import parts
 from voxtrail_dashboards.panels.base import Children, Panel, open_participant
 from voxtrail_dashboards.panels.pairs import chosen_pair
 from voxtrail_dashboards.wording import signed
+
+_CLASSES = {"improved": "rose above", "no_change": "stayed on one side", "decline": "fell below"}
 
 
 def draw(request: HttpRequest, history: History, query: QueryDict) -> Children:
@@ -26,10 +28,13 @@ def draw(request: HttpRequest, history: History, query: QueryDict) -> Children:
     figure = figures.matrix(history.sittings, figures.reliable_cell, chosen)
     lead = "The composite's z, marked where it is beyond retest variation. Select any pair."
     reliable = parts.card("Reliable change", parts.chart("reliable", figure, told), lead=lead)
-    if any(sitting.estimate for sitting in history.sittings):
+    said = (each["model"] for sitting in history.sittings for each in sitting.result.changes)
+    if history.model and any(change and change["outcome"] for change in said):
         figure = figures.matrix(history.sittings, figures.model_cell, chosen)
         lead = "Whether the model thinks that the MoCA total crossed the cutoff."
-        model = parts.card("The model's class", parts.chart("model", figure, told), lead=lead)
+        record = f"{trust.record_on_change(history.model)} {trust.caution(history.model)}"
+        shown = parts.chart("model", figure, told), html.P(record, className="fine")
+        model = parts.card("The model's class", *shown, lead=lead)
         return [parts.columns(reliable, model), _detail(earlier, later, pair)]
     return [parts.columns(reliable, _detail(earlier, later, pair))]
 
@@ -73,13 +78,13 @@ def _model_says(pair: figures.Pair) -> Children:
     if not (change := pair["model"]):
         return []
     if change["abstained"]:
-        return [html.P(f"The model gave no estimate. {change['abstained']}")]
+        return [html.P(f"The model gives no estimate of change. {change['abstained']}")]
     odds = ", ".join(
-        f"{name.replace('_', ' ')} {wording.percent(value)}"
+        f"{_CLASSES[name]} {wording.percent(value)}"
         for name, value in change["probabilities"].items()
     )
-    rest = "".join(f" {text}." for text in (figures.in_points(change), odds.capitalize()) if text)
-    return [html.P([html.Strong(f"The model: {change['wording']}."), rest])]
+    first, *rest = filter(None, (change["wording"], figures.in_points(change), odds.capitalize()))
+    return [html.P([html.Strong(f"The model: {first}."), *(f" {text}." for text in rest)])]
 
 
 PANEL = Panel("change", lambda *key: History(open_participant(*key), "changes"), draw)

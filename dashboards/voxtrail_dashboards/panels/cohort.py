@@ -122,7 +122,9 @@ def _row(line: Summary, *, named: bool, estimated: bool) -> html.Tr:
     if standing.tone in ("worse", "watch") and line.leading:
         change += _under(f"Most in {wording.DOMAIN_TITLES[line.leading].lower()}")
     alerts = [parts.badge(wording.alert_badge(kind)) for kind in line.alerts[:1]]
-    alerts += _under(len(line.alerts) > 1 and f"and {len(line.alerts) - 1} more")
+    if line.alerted_at:
+        more = f", and {len(line.alerts) - 1} more" if line.alerts[1:] else ""
+        alerts += _under(wording.day(person.local_date(line.alerted_at)) + more)
     return html.Tr(
         [
             html.Th(who + _under(" \u00b7 ".join(filter(None, remarks))), scope="row"),
@@ -159,7 +161,7 @@ def _last_session(line: Summary) -> Children:
     ]
 
 
-def _under(text: str | bool) -> Children:
+def _under(text: str) -> Children:
     return [html.Small(text)] if text else []
 
 

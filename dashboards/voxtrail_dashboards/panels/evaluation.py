@@ -37,6 +37,20 @@ def trials(version: ModelVersion) -> dict[str, Trial]:
     return {key: trial for key, trial in found.items() if trial.evaluation}
 
 
+def tests(version: ModelVersion) -> dict[str, Any]:
+    """Every verdict on a version, by title."""
+    from voxtrail_analytics.longitudinal.activation import change_tests
+    from voxtrail_analytics.longitudinal.results import Evaluation
+
+    if not (held := trials(version)):
+        return {}
+    found = {
+        "Activation test" + f" \u00b7 {trial.title}" * (len(held) > 1): trial.activation
+        for trial in held.values()
+    }
+    return found | change_tests(Evaluation.model_validate(version.evaluation))
+
+
 def open_version(request: HttpRequest, pk: object) -> ModelVersion:
     rows = ModelVersion.objects.select_related("study", "voice").defer(
         "artifact", "voice__artifact"

@@ -12,7 +12,7 @@ from reportlab.platypus import Flowable, SimpleDocTemplate, Spacer, Table
 from voxtrail.interviews.models import Alert
 from voxtrail.results.selectors import History, Sitting
 from voxtrail_analytics.longitudinal.reliable import COMPOSITE, DOMAINS
-from voxtrail_dashboards import series, wording
+from voxtrail_dashboards import series, trust, wording
 from voxtrail_dashboards.report import style
 from voxtrail_dashboards.report.chart import Chart
 from voxtrail_dashboards.report.style import BOLD, TONES, heading, small, table, text
@@ -156,8 +156,9 @@ def _events(history: History) -> Iterator[Flowable]:
 def _sources(history: History, latest: Sitting) -> Flowable:
     result, cutoff = latest.result, history.participant.study.cutoff
     model = "No model gave an estimate."
-    if result.model:
-        model = f"MCI probability is the chance of a MoCA total under {cutoff}, by {result.model}."
+    if history.model:
+        record = f"{trust.record_on_state(history.model)} {trust.caution(history.model)}"
+        model = f"MCI probability is the chance of a MoCA total under {cutoff}. {record}"
     return small(
         "z is the change from baseline in standard errors, after allowing for practice; nine in "
         f"ten stable results lie within \N{PLUS-MINUS SIGN}1.6. {latest.assessment.source}. "

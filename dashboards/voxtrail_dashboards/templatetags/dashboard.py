@@ -42,6 +42,13 @@ def plainly(value: Any) -> str:
 
 
 @register.filter
+def conditions(session: Session) -> list[tuple[str, Any]]:
+    """Without the counts of turns, which the answers themselves show."""
+    noted = session.conditions.items()
+    return [(wording.readable(key), value) for key, value in noted if not key.endswith("_turns")]
+
+
+@register.filter
 def gaps(scores: dict[int, float | None]) -> int:
     return sum(score is None for score in scores.values())
 

@@ -13,9 +13,11 @@ from django.views.decorators.http import require_POST, require_safe
 
 from voxtrail.jobs.models import Job
 from voxtrail.results.models import ModelVersion
+from voxtrail.results.selectors import labels_needed
 from voxtrail.studies import gate
 from voxtrail.studies.models import Study
 from voxtrail.studies.roles import Permission
+from voxtrail_dashboards import trust
 from voxtrail_dashboards.forms import ImportForm, ReferenceForm, TrainingForm
 from voxtrail_dashboards.panels import evaluation
 from voxtrail_dashboards.views.frame import page, posted, refusals_on
@@ -33,9 +35,11 @@ def overview(request: HttpRequest, code: str) -> HttpResponse:
     active = next((version for version in versions if version.active), None)
     context = {
         "form": form,
-        "labels": _services().labels_needed(study),
-        "versions": [(each, _headline(each), _state(each)) for each in versions],
+        "labels": labels_needed(study),
+        "versions": [(each, trust.headline(each), _state(each)) for each in versions],
         "active": active,
+        "voiced": study.modelversions.filter(voice__passed=True).values_list("pk", flat=True),
+        "caution": trust.caution(active),
         "references": references,
         "frozen": any(reference.active for reference in references),
     }
@@ -47,6 +51,7 @@ def version(request: HttpRequest, pk: int) -> HttpResponse:
     panel = evaluation.PANEL
     found = panel.open(request, pk)
     context = {"version": found, "state": _state(found), "trials": evaluation.trials(found)}
+    context["tests"] = evaluation.tests(found)
     drawn = panel.draw(request, found, request.GET)
     return _page(request, "model", found.study, context, drawn and panel.layout(pk, drawn))
 
@@ -167,10 +172,3 @@ def _state(version: ModelVersion) -> str:
     if version.status == ModelVersion.Status.TRAINING and stuck.exists():
         return ModelVersion.Status.FAILED
     return version.status
-
-
-def _headline(version: ModelVersion) -> dict[str, Any]:
-    """The default's figures for state: on this study's labels, where it has been tested on them."""
-    document = version.local["evaluation"] if version.local else version.evaluation
-    wanted = ("state", "default")
-    return next((r for r in document.get("results", ()) if (r["task"], r["method"]) == wanted), {})

@@ -16,7 +16,7 @@ from voxtrail.studies import audit, gate
 from voxtrail.studies.models import Participant
 from voxtrail.studies.roles import Permission
 from voxtrail.studies.services.notes import add_note
-from voxtrail_dashboards import series
+from voxtrail_dashboards import series, trust
 from voxtrail_dashboards.forms import NoteForm
 from voxtrail_dashboards.panels import change as change_panel
 from voxtrail_dashboards.panels import saliency as saliency_panel
@@ -38,6 +38,8 @@ def trajectory(request: HttpRequest, pk: int) -> HttpResponse:
         "labels": history.labels[::-1],
         "events": series.events(history)[::-1],
         "lacking": without_a_model(participant.study),
+        "caution": trust.caution(history.model),
+        "record": trust.record_on_state(history.model),
         "estimated": any(sitting.estimate for sitting in history.sittings),
         "sessions": [
             (session, participant.local_date(session.started_at), sittings.get(session.pk))

@@ -125,9 +125,9 @@ FIELDS: dict[str, dict[Privacy, str]] = {
         SYSTEM: "current digest code_version",
     },
     "results.Summary": {
-        DATE: "last_session_at",
+        DATE: "last_session_at alerted_at",
         RESEARCH: "need sessions sparkline change_z standing leading probability alerts "
-        "missing_items",
+        "missing_items below",
     },
     "results.Reference": {SYSTEM: "number active created_at norms group people figures"},
     "results.ModelVersion": {

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from voxtrail.interviews.models import Alert, Answer, Session
 from voxtrail.jobs.services import enqueue_many
-from voxtrail.results.answers import UNHEARD, analyses
+from voxtrail.results.answers import UNHEARD, analyses, lost_items
 from voxtrail.results.models import Result, Scoring
 from voxtrail.studies.models import BatteryVersion, Participant
 from voxtrail_analytics.battery.scoring import Status
@@ -116,6 +116,8 @@ def _audio_faults(session: Session) -> dict[str, list[int]]:
         for problem in sorted(problems):
             advice = "It could not be read." if problem == UNHEARD else Problem(problem).advice
             faults[advice].append(answer.item)
+    for item in sorted(lost_items(session)):
+        faults["Its sound did not arrive. Ask them to open their link again."].append(item)
     return faults
 
 

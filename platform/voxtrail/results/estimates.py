@@ -30,7 +30,7 @@ def estimate(
     frame = participant_frame(participant, known, model.inputs.blocks)
     return Estimates(
         {each.session: each for each in model.estimate(frame)},
-        {(each.earlier, each.later): each for each in model.change(frame)},
+        {(each.earlier, each.later): each for each in model.tested_change(frame)},
     )
 
 

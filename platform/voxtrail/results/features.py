@@ -11,7 +11,7 @@ from voxtrail.interviews.models import Session
 from voxtrail.jobs.services import enqueue
 from voxtrail.results.digests import digest
 from voxtrail.results.locks import lock
-from voxtrail.results.models import Analysis, Embedding, Scoring, SessionFeatures
+from voxtrail.results.models import Analysis, Embedding, ModelVersion, Scoring, SessionFeatures
 from voxtrail.results.speech import analyzer
 from voxtrail.studies.models import Participant
 from voxtrail_analytics.speech.analysis import FeatureSet
@@ -32,19 +32,26 @@ def update_features(session_id: int) -> None:
     fresh = _embed(texts, set(embeddings.values_list("text_digest", "pk")))
 
     with transaction.atomic():
-        if not lock(Participant, session.participant_id):
+        # A newer scoring has a job of its own, whose vectors these must not overwrite.
+        if not (
+            lock(Participant, session.participant_id) and current.filter(pk=scoring.pk).exists()
+        ):
             return
         embeddings.exclude(pk__in=texts.keys() - {each.pk for each in fresh}).delete()
         Embedding.objects.bulk_create(fresh)
         SessionFeatures(session=session, vectors=save(_averages(session))).save()
-        enqueue("results.update", session.participant_id)
+        models = ModelVersion.objects.filter(study=session.participant.study_id)
+        if any(models.values_list("feature_sets", flat=True)):  # or no result reads them
+            enqueue("results.update", session.participant_id)
 
 
 def _embed(texts: dict[int, str], done: set[tuple[str, int]]) -> list[Embedding]:
     version = analyzer().settings.text_model
     digests = {pk: digest(version, text) for pk, text in texts.items()}
     needed = [pk for pk in texts if (digests[pk], pk) not in done]
-    vectors = analyzer().embed_texts([texts[pk] for pk in needed]) if needed else []
+    if not needed:
+        return []
+    vectors = analyzer().embed_texts([texts[pk] for pk in needed])
     return [
         Embedding(
             answer_id=pk,

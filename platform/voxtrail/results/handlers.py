@@ -40,3 +40,10 @@ def evaluate(version_id: int) -> None:
     from voxtrail.results.training import evaluate_locally
 
     evaluate_locally(version_id)
+
+
+@handles("results.retire")
+def retire(study_id: int) -> None:
+    from voxtrail.results.services.versions import retire_model
+
+    retire_model(study_id)

@@ -10,7 +10,7 @@ from importlib.metadata import version
 from django.db import transaction
 
 from voxtrail.interviews.models import Session
-from voxtrail.jobs.services import enqueue_many, troubled
+from voxtrail.jobs.services import enqueue, enqueue_many, troubled
 from voxtrail.results import alerts
 from voxtrail.results.answers import awaited, with_answers
 from voxtrail.results.digests import digest
@@ -34,10 +34,15 @@ CODE_VERSION = version("voxtrail")
 def update_participant(participant_id: int) -> None:
     if not lock(Participant, participant_id):
         return
-    participant = Participant.objects.select_related("identity").get(pk=participant_id)
+    participant = Participant.objects.select_related("identity", "consent").get(pk=participant_id)
     results = _store(participant, _results(participant, _scorings(participant)))
     alerts.reconcile(participant, results)
     summarise(participant)
+    if (
+        not participant.allows("training")
+        and participant.model_versions.filter(active=True).exists()
+    ):
+        enqueue("results.retire", participant.study_id)
     external = ModelVersion.objects.filter(study_id=participant.study_id, external=True)
     enqueue_many("results.evaluate", external.values_list("pk", flat=True))
 

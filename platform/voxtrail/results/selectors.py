@@ -12,8 +12,9 @@ from django.utils import timezone
 
 from voxtrail.interviews.models import Alert, Recording, Session
 from voxtrail.jobs.models import Job
-from voxtrail.results.models import Result, Summary
+from voxtrail.results.models import ModelVersion, Result, Summary
 from voxtrail.studies.models import Cohort, Label, Note, Participant, Study, Visit
+from voxtrail_analytics.longitudinal.labels import LabelsNeeded
 from voxtrail_analytics.longitudinal.reliable import Assessment
 from voxtrail_analytics.saliency import Saliency
 
@@ -109,6 +110,13 @@ class History:
     def alerts(self) -> list[Alert]:
         return list(most_pressing_first(self.participant.alerts.filter(status__in=Alert.LIVE)))
 
+    @cached_property
+    def model(self) -> ModelVersion | None:
+        """The one that estimated the latest session that has an estimate."""
+        used = [sitting.result.model_id for sitting in self.sittings if sitting.result.model_id]
+        versions = ModelVersion.objects.defer("artifact", "card", "norms")
+        return versions.filter(pk__in=used[-1:]).first()
+
     def find(self, session_id: object) -> Sitting | None:
         return next((s for s in self.sittings if str(s.id) == str(session_id)), None)
 
@@ -155,7 +163,16 @@ def stable_group(study: Study, cohort: Cohort | None) -> QuerySet[Participant]:
 
 def standings(study: Study) -> dict[str, int]:
     """How many people stand where. Those with no session are under the empty string."""
-    return dict(Summary.objects.filter(study=study).values_list("standing").annotate(Count("pk")))
+    return _tally(study, "standing")
+
+
+def labels_needed(study: Study) -> LabelsNeeded:
+    sides = _tally(study, "below")
+    return LabelsNeeded(below=sides.get(True, 0), above=sides.get(False, 0))
+
+
+def _tally(study: Study, field: str) -> dict[Any, int]:
+    return dict(Summary.objects.filter(study=study).values_list(field).annotate(people=Count("*")))
 
 
 def group_means(study: Study) -> list[dict[str, Any]]:

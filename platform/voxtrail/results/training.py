@@ -5,6 +5,7 @@ from contextlib import suppress
 import pandas as pd
 from django.db import transaction
 
+from voxtrail.jobs.services import enqueue
 from voxtrail.results.estimates import trained_model
 from voxtrail.results.evidence import evidence_for
 from voxtrail.results.frames import study_frame
@@ -61,14 +62,19 @@ def evaluate_locally(version_id: int) -> None:
         return
     model = trained_model(version)
     frame, _ = study_frame(version.study, model.inputs.blocks)
-    local = None
+    local, refuted = None, False
     with suppress(InputError):  # too few labels as yet
         evaluation, activation = evaluate_external(model, frame)
+        refuted = evaluation.labels.met and not activation.passed
         local = {
             "evaluation": evaluation.model_dump(mode="json"),
             "activation": activation.model_dump(mode="json"),
         }
-    versions.update(local=local)
+    # A pass elsewhere stands only until this study has the labels to judge for itself.
+    with transaction.atomic():
+        versions.update(local=local, passed=not refuted)
+        if refuted:
+            enqueue("results.retire", version.study_id)
 
 
 def _healthy_norms(model: TrainedModel, frame: pd.DataFrame, schema: Schema) -> Norms:

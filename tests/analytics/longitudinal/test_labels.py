@@ -5,7 +5,9 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from voxtrail_analytics.longitudinal.labels import labels_needed, match_labels
+from voxtrail_analytics.longitudinal.evaluation import count_labels
+from voxtrail_analytics.longitudinal.labels import match_labels
+from voxtrail_analytics.longitudinal.panel import Panel, Schema
 
 
 def days(*offsets):
@@ -35,6 +37,6 @@ def test_no_label_is_used_twice_and_none_is_wasted(sessions, labels):
 def test_each_person_counts_on_one_side_only():
     scores = {"mostly below": [20, 21, 28], "tied, last above": [20, 28], "unlabelled": [np.nan]}
     rows = [(who, time, total) for who in scores for time, total in enumerate(scores[who])]
-    needed = labels_needed(pd.DataFrame(rows, columns=["person", "time", "score"]))
+    frame = pd.DataFrame(rows, columns=["person", "time", "score"])
+    needed = count_labels(Panel.of(frame, Schema(features=("time",))))
     assert (needed.below, needed.above, needed.more_below, needed.met) == (1, 1, 9, False)
-    assert labels_needed(pd.DataFrame()).more_above == 10

@@ -96,6 +96,22 @@ def test_a_fall_below_the_cutoff_shows_in_points_though_the_class_is_no_change(m
     assert change.points < -4
 
 
+def test_change_that_passed_its_tests_is_given_whole(history):
+    model = train(*cohort(150, signal=1), simulated=True)
+    assert model.tested_change(history) == model.change(history)
+
+
+def test_a_model_that_tells_people_apart_but_cannot_follow_one_withholds_change():
+    frame, schema = cohort(60, signal=0)
+    level = frame.groupby("person").true.transform("mean")
+    frame[list(ITEMS)] += (level - 26).to_numpy()[:, None] / 2
+    model = train(frame, schema, simulated=True)
+    assert model.activation.passed
+    assert model.evaluation.result("change").figures["auc"].low > 0.5
+    changes = model.tested_change(frame[frame.person == 0])
+    assert {(change.outcome, change.points) for change in changes} == {(None, None)}
+
+
 def test_a_crossing_that_is_called_but_unlikely_is_worded_so(model):
     changes = [c for _, history in FRAME.groupby("person") for c in model.change(history)]
     doubtful = [c for c in changes if c.outcome == "decline" and c.probabilities["decline"] < 0.5]
@@ -254,7 +270,7 @@ def test_a_file_from_a_later_release_says_so(model, monkeypatch):
     ("frame", "schema", "message"),
     [
         (FRAME[:28], SCHEMA, "needs 8 people"),
-        (FRAME.assign(score=30), SCHEMA, "0 ever below"),
+        (FRAME.assign(score=30), SCHEMA, "0 were ever below"),
         (FRAME.drop(columns="score"), SCHEMA, "There are 0"),
         (FRAME.assign(time=np.nan), SCHEMA, "needs a time"),
         (FRAME.assign(item_01=np.inf), SCHEMA, "item_01 holds an infinite"),

@@ -5,12 +5,14 @@ from django.db import transaction
 from tests.support import factories
 from tests.support.factories import EVERYTHING, run_jobs
 from tests.support.results import enrolled, label, result, sit
+from voxtrail.exchange.erasure import erase_participant
 from voxtrail.jobs.models import Job
 from voxtrail.results.frames import study_frame
 from voxtrail.results.models import ModelVersion, Result
 from voxtrail.results.services import versions
 from voxtrail.studies.gate import OPERATOR
 from voxtrail.studies.models import Study
+from voxtrail.studies.services.participants import record_consent
 from voxtrail_analytics.errors import InputError
 from voxtrail_analytics.simulation import paper_cohort
 
@@ -70,9 +72,7 @@ def test_a_later_session_is_estimated_by_the_same_fold_and_changes_no_earlier_on
     assert fold is not None
     assert result(later).estimate["fold"] == fold
     assert probabilities(version.study).items() > before.items()
-    outcomes = [change["model"]["outcome"] for change in result(later).changes]
-    assert len(outcomes) == 3
-    assert set(outcomes) <= {"improved", "no_change", "decline"}
+    assert [change["model"]["later"] for change in result(later).changes] == [later.pk] * 3
 
 
 def test_a_model_that_failed_its_test_cannot_be_activated_or_shared(version):
@@ -94,7 +94,6 @@ def test_training_without_labels_fails_with_the_reason(study):
     version.refresh_from_db()
     assert version.status == ModelVersion.Status.FAILED
     assert "no sessions" in version.problem
-    assert versions.labels_needed(study).more_below == 10
     assert not Job.objects.filter(kind="results.train")
 
 
@@ -115,6 +114,23 @@ def test_a_shared_model_names_nobody_and_never_reaches_a_real_study(version):
     external.refresh_from_db()
     assert external.local["evaluation"]
     assert None not in probabilities(other).values()
+
+
+def test_an_external_model_is_switched_off_once_local_labels_refute_it(version):
+    other, data = (
+        factories.study(simulated=True),
+        versions.export_model(by=OPERATOR, version=version),
+    )
+    external = versions.import_model(by=OPERATOR, study=other, data=data)
+    activate(other, external)
+    for number in range(20):
+        label(sit(enrolled(other), 1), 20 + 8 * (number % 2))
+    run_jobs()
+    external.refresh_from_db()
+    assert (external.active, external.problem) == (False, versions.REFUTED)
+    assert set(probabilities(other).values()) == {None}
+    with pytest.raises(ValidationError, match="activation test"):
+        activate(other, external)
 
 
 def test_the_frame_holds_only_those_who_agreed_and_labels_within_the_window(study):
@@ -138,3 +154,42 @@ def test_a_frozen_reference_replaces_the_borrowed_figures_until_it_is_put_aside(
     versions.activate_reference(by=OPERATOR, study=study, reference=None)
     run_jobs()
     assert "Borrowed" in result(session).assessment["source"]
+
+
+def test_a_model_is_retired_when_someone_in_it_withdraws_consent_to_training(version):
+    study, person = version.study, version.participants.first()
+    activate(study, version)
+
+    def sign(training):
+        choices = EVERYTHING | {"training": training}
+        record_consent(
+            by=OPERATOR, participant=person, version="2", signed_on=person.today(), **choices
+        )
+        run_jobs()
+        version.refresh_from_db()
+
+    sign(training=False)
+    assert (version.active, version.problem) == (False, versions.WITHDRAWN)
+    assert set(probabilities(study).values()) == {None}
+    with pytest.raises(ValidationError, match="withdrawn consent"):
+        activate(study, version)
+    with pytest.raises(ValidationError, match="withdrawn consent"):
+        versions.export_model(by=OPERATOR, version=version)
+
+    sign(training=True)  # it was a wrong tick
+    versions.activate_model(by=OPERATOR, study=study, version=version)
+    version.refresh_from_db()
+    assert (version.active, version.problem) == (True, "")
+
+
+def test_a_shared_model_cannot_come_back_to_estimate_its_own_people(version):
+    data = versions.export_model(by=OPERATOR, version=version)
+    with pytest.raises(ValidationError, match="trained that model"):
+        versions.import_model(by=OPERATOR, study=version.study, data=data)
+
+
+def test_the_number_of_an_erased_model_is_not_given_again(study, participant):
+    versions.start_training(by=OPERATOR, study=study).participants.add(participant)
+    erase_participant(by=OPERATOR, participant=participant)
+    assert not study.modelversions.exists()
+    assert versions.start_training(by=OPERATOR, study=study).number == 2

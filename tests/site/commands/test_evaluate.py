@@ -87,7 +87,7 @@ def test_the_papers_four_tables_are_printed_and_leaky_ones_say_so(run):
         (FRAME, [*SCORE, "--features", "moca"], "cannot be a feature"),
         (FRAME, [*SCORE, "--features", "x*"], "matches 'x*'"),
         (FRAME, [*SCORE, "--features", "sex"], "row 2, column 'sex'"),
-        (FRAME, [*SCORE, "--cutoff", "5"], "0 ever below"),
+        (FRAME, [*SCORE, "--cutoff", "5"], "0 were ever below"),
         (FRAME, [*SCORE, "--cutoff", "nan"], "must be a number"),
         (FRAME, [*SCORE, "--group", "w2v_*"], "NAME=A,B"),
         (FRAME, [*SCORE, "--classifiers", "LDA"], "any of DT"),

@@ -56,11 +56,17 @@ class Summary(InStudy):
     leading = models.CharField(max_length=30, blank=True)  # the domain that fell furthest
     probability = models.FloatField(null=True)
     alerts = models.JSONField(default=list)  # kinds of the live ones, most pressing first
+    alerted_at = models.DateTimeField(null=True)  # when the first of those was raised
     missing_items = models.PositiveSmallIntegerField(default=0)  # in the latest session
+    # The side of the cutoff that they count on in training, if they do.
+    below = models.BooleanField(null=True)
 
     class Meta:
         verbose_name_plural = "summaries"
-        indexes = [models.Index(fields=["study", "-need", "participant"])]
+        indexes = [
+            models.Index(fields=["study", "-need", "participant"]),
+            models.Index(fields=["study", "standing", "below"]),  # counts read this alone
+        ]
 
     def __str__(self) -> str:
         return f"Summary {self.pk}"

@@ -10,28 +10,26 @@ from django.db.models import Max, QuerySet
 from voxtrail.jobs.services import enqueue, enqueue_many
 from voxtrail.results.estimates import trained_model
 from voxtrail.results.evidence import evidence_for
-from voxtrail.results.frames import study_frame
 from voxtrail.results.history import battery_name, current_scorings, history
 from voxtrail.results.locks import lock
 from voxtrail.results.models import ModelVersion, Reference
 from voxtrail.studies import audit, gate
 from voxtrail.studies.gate import Actor
-from voxtrail.studies.models import Participant, Study
+from voxtrail.studies.models import AuditEvent, Participant, Study
 from voxtrail.studies.roles import Permission
-from voxtrail_analytics.longitudinal import labels, reliable
+from voxtrail_analytics.longitudinal import reliable
 from voxtrail_analytics.longitudinal.model import TrainedModel
 from voxtrail_analytics.saliency import freeze_norms
 
-
-def labels_needed(study: Study) -> labels.LabelsNeeded:
-    return labels.labels_needed(study_frame(study)[0], study.cutoff)
+WITHDRAWN = "Someone whose rows this model holds has withdrawn consent to training. Train anew."
+REFUTED = "It was switched off when it failed the activation test on this study's labels."
 
 
 @transaction.atomic
 def start_training(*, by: Actor, study: Study, feature_sets: Collection[str] = ()) -> ModelVersion:
     _begin(by, study)
     version = ModelVersion.objects.create(
-        study=study, number=_next(study.modelversions.all()), feature_sets=sorted(feature_sets)
+        study=study, number=_next_model(study), feature_sets=sorted(feature_sets)
     )
     audit.record(by, "model.trained", study, number=version.number)
     enqueue("results.train", version.pk)
@@ -44,10 +42,28 @@ def activate_model(*, by: Actor, study: Study, version: ModelVersion | None) -> 
     _begin(by, study)
     if version and not version.passed:
         raise ValidationError("Only a model that has passed the activation test can be activated.")
+    if version:
+        _require_consent(version)
     if version and trained_model(version).inputs.cutoff != study.cutoff:
         raise ValidationError("This model was trained for another cutoff than the study's.")
     _switch(study, study.modelversions.all(), version)
+    study.modelversions.filter(active=True).update(problem="")
     audit.record(by, "model.activated", study, number=version and version.number)
+
+
+@transaction.atomic
+def retire_model(study_id: int) -> None:
+    """Stop using a model that failed on local labels, or holds someone who no longer agrees.
+
+    It is kept, since earlier results name it.
+    """
+    lock(Study, study_id)
+    active = ModelVersion.objects.filter(study_id=study_id, active=True)
+    version = active.select_related("study").defer("artifact").first()
+    if version and not (version.passed and _is_consented(version)):
+        active.update(problem=WITHDRAWN if version.passed else REFUTED)
+        _switch(version.study, active, None)
+        audit.record(None, "model.retired", version.study, number=version.number)
 
 
 def export_model(*, by: Actor, version: ModelVersion) -> bytes:
@@ -55,6 +71,7 @@ def export_model(*, by: Actor, version: ModelVersion) -> bytes:
     gate.require(by, Permission.MANAGE_MODELS, version.study_id)
     if not version.passed:
         raise ValidationError("Only a model that has passed the activation test can be shared.")
+    _require_consent(version)
     portable = trained_model(version).portable()
     audit.record(by, "model.exported", version.study, number=version.number)
     return portable
@@ -66,8 +83,12 @@ def import_model(*, by: Actor, study: Study, data: bytes) -> ModelVersion:
     model = TrainedModel.from_portable(
         data, simulated=study.simulated, battery=battery_name(study.battery_id), cutoff=study.cutoff
     )
-    version = ModelVersion(study=study, number=_next(study.modelversions.all()))
+    version = ModelVersion(study=study, number=_next_model(study))
     version.describe(model)
+    # A shared file has no fold models, so it would estimate the very people that it has seen.
+    own = study.modelversions.filter(external=False).values_list("activation", flat=True)
+    if version.activation in own:
+        raise ValidationError("This study trained that model. Activate its own version instead.")
     version.save()
     audit.record(by, "model.imported", study, number=version.number)
     enqueue("results.evaluate", version.pk)
@@ -90,7 +111,7 @@ def freeze_reference(
         _begin(by, study)
         reference = Reference(
             study=study,
-            number=_next(study.references.all()),
+            number=study.references.aggregate(last=Max("number", default=0))["last"] + 1,
             group=figures.group,
             people=figures.people,
             figures=figures.model_dump(mode="json"),
@@ -123,8 +144,22 @@ def _begin(by: Actor, study: Study) -> None:
     lock(Study, study.pk)
 
 
-def _next(versions: QuerySet[ModelVersion] | QuerySet[Reference]) -> int:
-    return versions.aggregate(last=Max("number", default=0))["last"] + 1
+def _is_consented(version: ModelVersion) -> bool:
+    return not version.participants.exclude(consent__training=True).exists()
+
+
+def _require_consent(version: ModelVersion) -> None:
+    if not _is_consented(version):
+        raise ValidationError(WITHDRAWN)
+
+
+def _next_model(study: Study) -> int:
+    """Exports name models by number, and only the audit trail remembers one that was erased."""
+    made = AuditEvent.objects.filter(
+        study_id=study.pk, action__in=["model.trained", "model.imported"]
+    )
+    kept = study.modelversions.values_list("number", flat=True)
+    return max([0, *kept, *(event.detail["number"] for event in made)]) + 1
 
 
 def _switch(
