@@ -190,3 +190,13 @@ def test_a_conclusion_that_returns_after_its_revision_was_signed_is_reviewed_aga
         review.close(by=clinician, alert=revision)
         update_participant(person.pk)
         assert live(person) == []
+
+
+def test_sound_that_never_arrived_is_an_alert_until_it_does(person):
+    session = sit(person, 1)
+    missing = session.missing_sounds.create(item=7, awaited=False)
+    run_jobs()
+    assert person.alerts.get(kind=Alert.Kind.POOR_AUDIO).values == {"items": [7]}
+    missing.delete()
+    update_participant(person.pk)
+    assert live(person) == []
