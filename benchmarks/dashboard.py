@@ -1,19 +1,21 @@
 """How soon the cohort and participant pages are drawn, at 100 and at 10,000 participants.
 
 The simulated demo study, with its active model, is grown by copying its people. A copy has its
-visits, sessions, results, labels, alerts and cohort line, but not its turns or the documents
-inside its scores and results, which only that person's own pages read. Chromium has loaded each
+visits, sessions, labels, alerts, cohort line, and whole scores and current results: about 3 GB of
+temporary disk at 10,000. It lacks its turns, which neither page reads. Chromium has loaded each
 page before, and the clock runs from the start of navigation to the frame after the last chart.
-Two numbers as arguments replace the sizes.
+"About a second" is taken as a median of at most 1.25 s. Two numbers as arguments replace the sizes.
 """
 
 import os
 import sys
 from collections import defaultdict
-from itertools import cycle, islice
+from collections.abc import Collection
+from functools import partial
 from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
+from timeit import repeat
 from typing import Any
 
 from playwright.sync_api import Page, sync_playwright
@@ -27,6 +29,7 @@ from voxtrail_site import processes
 SIZES = [int(size) for size in sys.argv[1:]] or [100, 10_000]
 WARM_UPS, LOADS = 3, 9
 ABOUT_A_SECOND = 1.25
+IDS_A_COPY = 10_000  # more than the demo has rows in any table that is copied
 
 STOPWATCH = """
 window.drawn = new Promise((resolve) => {
@@ -40,42 +43,43 @@ window.drawn = new Promise((resolve) => {
 """
 
 
-def grow(study: Any, originals: list[int], size: int) -> None:
-    from django.db import transaction
+def grow(originals: list[int], size: int) -> None:
+    """Copy people inside the database, which is the only quick way to write gigabytes."""
+    from django.db import connection, transaction
 
     from voxtrail.interviews.models import Alert, Session
     from voxtrail.results.models import Result, Scoring, Summary
     from voxtrail.studies.models import Identity, Label, Participant, Visit
 
-    # Each table, parents first: the way to its participant, and what a copy leaves empty.
-    tables: dict[Any, tuple[str, tuple[str, ...]]] = {
-        Participant: ("pk", ()),
-        **dict.fromkeys((Identity, Summary, Label, Visit), ("participant", ())),
-        Session: ("participant", ("state",)),
-        Alert: ("participant", ()),
-        Scoring: ("session__participant", ("items", "measures")),
-        Result: ("session__participant", ("assessment", "estimate", "changes", "saliency")),
+    # Each table, parents first, with the way to its participant.
+    tables: dict[Any, str] = {
+        Participant: "pk",
+        **dict.fromkeys((Identity, Summary, Label, Visit, Session, Alert), "participant"),
+        **dict.fromkeys((Scoring, Result), "session__participant"),
     }
-    copies = list(enumerate(islice(cycle(originals), size - study.participants.count())))
-    new_ids: dict[tuple[Any, int, int], int] = {}
-    with transaction.atomic():
-        for table, (path, emptied) in tables.items():
-            rows = {pk: list(table.objects.filter(**{path: pk}).values()) for pk in originals}
-            links = [field for field in table._meta.fields if field.related_model in tables]
-            made = {}
-            for number, original in copies:
-                for row in rows[original]:
-                    fields = row | {name: {} for name in emptied}
-                    for link in links:
-                        key = link.related_model, number, row[link.attname]
-                        fields[link.attname] = new_ids.get(key)
-                    if table is Participant:
-                        code = f"C{size}-{number}"
-                        fields |= {"code": code, "export_id": code}
-                    old_id = fields.pop("id", None)
-                    made[table, number, old_id] = table(**fields)
-            table.objects.bulk_create(made.values(), batch_size=2000)
-            new_ids |= {key: copy.pk for key, copy in made.items()}
+    have = Participant.objects.count()
+    for copy in range(have // len(originals), -(-size // len(originals))):
+        people = originals[max(0, have - copy * len(originals)) : size - copy * len(originals)]
+        with transaction.atomic(), connection.cursor() as cursor:
+            for table, path in tables.items():
+                names = [f'"{field.column}"' for field in table._meta.concrete_fields]
+                values = [_copied(field, copy, tables) for field in table._meta.concrete_fields]
+                rows = table.objects.filter(**{f"{path}__in": people})
+                rows = rows.filter(current=True) if table is Result else rows
+                chosen, parameters = rows.values("pk").query.sql_with_params()
+                cursor.execute(
+                    f"INSERT INTO {table._meta.db_table} ({', '.join(names)}) "
+                    f"SELECT {', '.join(values)} FROM {table._meta.db_table} "
+                    f"WHERE {table._meta.pk.column} IN ({chosen})",
+                    parameters,
+                )
+
+
+def _copied(field: Any, copy: int, tables: Collection[Any]) -> str:
+    column = f'"{field.column}"'
+    if field.primary_key or field.related_model in tables:
+        return f"{column} + {copy * IDS_A_COPY}"
+    return f"{column} || '-{copy}'" if field.name in ("code", "export_id") else column
 
 
 def seconds_to_draw(page: Page, address: str) -> float:
@@ -127,18 +131,22 @@ def measure() -> dict[str, list[float]]:
         browser.add_init_script(STOPWATCH)
         for size in SIZES:
             print(f"Growing the study to {size:,} participants", file=sys.stderr)
-            grow(study, originals, size)
+            grow(originals, size)
             began = perf_counter()
             refresh_groups()
             found["groups"].append(perf_counter() - began)
             for name, path in paths.items():
                 client.force_login(User.objects.get(email="clinician@demo.example"))
                 with CaptureQueriesContext(connection) as queries:
-                    client.get(path)
+                    if client.get(path).status_code != 200:
+                        raise SystemExit(f"{path} could not be served.")
                 found[f"{name} queries"].append(len(queries))
                 cookie = client.cookies[settings.SESSION_COOKIE_NAME]
                 browser.add_cookies([{"name": cookie.key, "value": cookie.value, "url": site}])
                 found[name].append(seconds_to_draw(browser.pages[0], site + path))
+            client.force_login(User.objects.get(email="researcher@demo.example"))
+            models = partial(client.get, reverse("dashboard:models", args=[study.code]))
+            found["Models"].append(median(repeat(models, number=1, repeat=LOADS)))
         browser.close()
     return found
 
@@ -157,6 +165,8 @@ def main() -> None:
         few, many = found[f"{name} queries"]
         report.note(f"{name} page, queries", few)
         report.at_most(f"{name} page, difference in queries", abs(many - few), 0)
+    for size, seconds in zip(SIZES, found["Models"], strict=True):
+        report.note(f"Models page served, {size:,} participants", seconds, "s")
     report.note("Group trajectories of the large study, in the worker", found["groups"][-1], "s")
     report.finish()
 
