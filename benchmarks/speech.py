@@ -72,15 +72,19 @@ class Bench:
         sets = {n: corpus(n, self.split) for n in ("librispeech", "harper-valley", "an4", "fsdd")}
         clips = [[u.clip for u in utterances] for utterances in sets.values()]
         peer, ours = (_apart(_transcribe, name, self._settings, clips) for name in ("peer", "ours"))
+        totals = np.zeros(2)
         for (name, said), theirs, mine in zip(sets.items(), peer, ours, strict=True):
             if name in ("an4", "fsdd"):
-                label, wrong = f"{name}: wrong of {len(said)}", wrong_answers(said, theirs)
-                self.report.note(f"{label}, (b)", wrong)
-                self.report.at_most(f"{label}, ours", wrong_answers(said, mine), wrong / 2)
+                label = f"{name}: wrong of {len(said)}"
+                wrong = wrong_answers(said, theirs), wrong_answers(said, mine)
+                totals += wrong
+                self.report.note(f"{label}, (b)", wrong[0])
+                self.report.at_most(f"{label}, ours", wrong[1], wrong[0] / 2)
             else:
                 label, error = f"{name}: word error", word_error(said, theirs)
                 self.report.note(f"{label}, (b)", error, "%")
                 self.report.at_most(f"{label}, ours", word_error(said, mine), error + 1, "%")
+        self.report.at_most("an4 and fsdd together: wrong, ours", totals[1], totals[0] / 2)
 
     def embeddings(self) -> None:
         speech, text = _apart(_cosines, self._settings, self._clips)

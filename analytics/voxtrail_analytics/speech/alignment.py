@@ -17,6 +17,7 @@ _ATTENDED = 0.006  # a token's share of attention on each frame, over 80 ms
 _AUDIBLE = 25  # dB under the loudest frame
 _DIP, _SHORTEST_GAP = 18, 11  # between two words said apart, the sound falls by dB for frames
 _SHORTEST_WORD = 16  # audible frames
+_NEXT_WORD = 40  # frames from the start of one word of a number to the middle of the next
 _LONGEST_TAIL = 50  # frames for which a word may go on after the last look at it
 
 Weights = NDArray[np.float32]
@@ -80,15 +81,20 @@ def token_edges(weights: Weights) -> list[int]:
     return [edge * FRAME for edge in (0, *reversed(edges))]
 
 
-def passed_over(weights: Weights, audio: Samples) -> list[Span]:
-    """The stretches of sound that none of these tokens looked at, cut where the sound dips."""
+def passed_over(weights: Weights, words: Sequence[int], audio: Samples) -> list[Span]:
+    """The stretches of sound that none of these tokens looked at, cut where the sound dips.
+
+    `words` is how many words each token stands for: "226" is three, and looks at the first alone.
+    """
     frames = np.resize(audio, (weights.shape[-1], FRAME))
     levels = 10 * np.log10(uniform_filter1d(frames.var(1), _SHORTEST_GAP).clip(1e-12))
     audible = levels > levels.max() - _AUDIBLE
     # A token that comes before skipped speech also glances over it, so far looks do not count.
     looked = uniform_filter1d(weights.mean(0), 4)
-    near = np.abs(np.arange(len(levels)) - looked.argmax(-1)[:, None]) < _LONGEST_TAIL // 2
+    after = np.arange(len(levels)) - looked.argmax(-1)[:, None]
+    near = np.abs(after) < _LONGEST_TAIL // 2
     attended = (looked * near).max(0, initial=0) > _ATTENDED
+    attended |= ((after >= 0) & (after < (np.array(words)[:, None] - 1) * _NEXT_WORD)).any(0)
     dips, _ = find_peaks(-levels, prominence=_DIP)
     stretches: list[Span] = []
     for start, end in pairwise([0, *dips.tolist(), len(levels)]):

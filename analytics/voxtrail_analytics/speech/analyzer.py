@@ -209,7 +209,7 @@ def _cores() -> int:
 
 
 def _prepare(clip: Clip) -> _Answer:
-    speech = find_speech(clip.audio, clip.exclude)
+    speech = find_speech(np.asarray(clip.audio, np.float32), clip.exclude)
     paced = speech.with_pauses()
     windows = paced.windows(_WINDOWS[clip.expect]) if clip.transcript is None else []
     return _Answer(clip, speech, paced, windows, find_problems(speech))

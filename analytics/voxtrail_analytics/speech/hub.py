@@ -2,11 +2,12 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import snapshot_download
+from huggingface_hub import hf_hub_download, snapshot_download, try_to_load_from_cache
 
 from voxtrail_analytics.errors import InputError
 from voxtrail_analytics.speech.settings import SpeechSettings
@@ -34,24 +35,32 @@ def locate(name: str) -> Path:
         return folder
     for offline in (True, False):
         for weights in _WEIGHTS:
-            try:
-                folder = download(name, [*_SMALL_FILES, *weights], offline=offline)
-            except InputError:
-                if offline:
-                    continue
-                raise
-            if any(next(folder.glob(pattern), None) for pattern in weights):
-                return folder
+            patterns = [*_SMALL_FILES, *weights]
+            with suppress(OSError, ValueError) if offline else _downloading(name):
+                # The hub's client locks each file, and moves it into place whole.
+                found = snapshot_download(name, allow_patterns=patterns, local_files_only=offline)
+                if any(next(Path(found).glob(pattern), None) for pattern in weights):
+                    return Path(found)
     raise InputError(f"The model {name} has no weights that PyTorch can load.")
 
 
-def download(name: str, patterns: Sequence[str], *, offline: bool) -> Path:
-    """The hub's client locks each file and moves it into place whole."""
+def fetch_file(repository: str, name: str) -> Path:
+    if isinstance(cached := try_to_load_from_cache(repository, name), str):
+        return Path(cached)
+    with _downloading(repository):
+        return Path(hf_hub_download(repository, name))
+
+
+@contextmanager
+def _downloading(name: str) -> Iterator[None]:
     try:
-        return Path(snapshot_download(name, allow_patterns=[*patterns], local_files_only=offline))
+        yield
     except Exception as error:  # its HTTP library's errors share no other base with its own
-        cause = str(error).strip().partition("\n")[0]
-        raise InputError(f"{name} is not a folder and cannot be downloaded: {cause}") from error
+        raise InputError(f"{name} is no folder, and did not download: {_cause(error)}") from error
+
+
+def _cause(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]
 
 
 def load(loader: Any, name: str, **options: Any) -> Any:
@@ -64,8 +73,7 @@ def load(loader: Any, name: str, **options: Any) -> Any:
     try:
         return loader.from_pretrained(folder, **options)
     except (OSError, ValueError) as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise InputError(f"The model {name} cannot be loaded: {cause}") from error
+        raise InputError(f"The model {name} cannot be loaded: {_cause(error)}") from error
 
 
 def load_network(loader: Any, name: str, **options: Any) -> tuple[Any, str]:

@@ -1,5 +1,6 @@
 """eGeMAPS and ComParE-2016, from openSMILE, which is licensed for non-commercial research."""
 
+import numpy as np
 import opensmile
 
 from voxtrail_analytics.speech.analysis import Features, FeatureSet
@@ -9,6 +10,8 @@ _SETS = {
     FeatureSet.EGEMAPS: opensmile.FeatureSet.eGeMAPSv02,
     FeatureSet.COMPARE: opensmile.FeatureSet.ComParE_2016,
 }
+# openSMILE holds 45 MB a minute, so longer speech gets the mean of its pieces' features.
+_LONGEST = 5 * 60 * RATE
 
 
 class Smile:
@@ -18,6 +21,7 @@ class Smile:
         self._version = f"{_SETS[name].name}-opensmile-{opensmile.__version__}/1"
 
     def __call__(self, audio: Samples) -> Features:
+        pieces = np.array_split(audio, -(-len(audio) // _LONGEST))
         # openSMILE casts to 16 bits without a check, so a full-scale sample would change sign.
-        values = self._extractor(audio.clip(-1, 32767 / 32768), RATE).ravel()
-        return Features.of(values, self._version, self._names)
+        values = [self._extractor(piece.clip(-1, 32767 / 32768), RATE).ravel() for piece in pieces]
+        return Features.of(np.mean(values, axis=0), self._version, self._names)

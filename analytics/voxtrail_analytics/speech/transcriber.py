@@ -15,11 +15,14 @@ from voxtrail_analytics.speech.alignment import Heard, focus, passed_over, token
 from voxtrail_analytics.speech.analysis import Expect
 from voxtrail_analytics.speech.audio import FRAME, RATE, Samples
 from voxtrail_analytics.speech.kernels import Hardware
+from voxtrail_analytics.speech.measures import words_spoken
 
 # What Whisper is told came before. None holds a number, a date or a word of any list.
 _PROMPTS = {Expect.NUMBERS: " The numbers are:", Expect.DATE: " The date is:"}
 _NUMBER = re.compile(r" (\d+|zero|one|two|three|four|five|six|seven|eight|nine|ten)", re.I)
 _NUMBER_BONUS = 2.5  # log odds, the same for every number
+# Once Whisper has written "twenty, nineteen" as a year, it drops numbers from the rest of the run.
+_YEAR = re.compile(r" ?(19|20)(?!00)\d\d")
 _TOKENS_A_SECOND = 9  # more than anyone says; a transcript that reaches it is looping
 
 
@@ -92,6 +95,7 @@ class Transcriber:
         numbers = [i for i, piece in enumerate(self._pieces) if _NUMBER.fullmatch(piece)]
         self._number_bonus = torch.zeros_like(self._allowed)
         self._number_bonus[numbers] = _NUMBER_BONUS
+        self._years = torch.tensor([i for i, p in enumerate(self._pieces) if _YEAR.fullmatch(p)])
 
     def fill(self, transcripts: Sequence[Transcript]) -> None:
         rows = [*transcripts]
@@ -119,6 +123,8 @@ class Transcriber:
 
     def _extend(self, transcript: Transcript, scores: torch.Tensor) -> bool:
         """Adds the next token, unless the transcript has ended."""
+        if transcript.expect is Expect.NUMBERS:
+            scores[self._years] = -torch.inf
         choices = scores if transcript.tokens else scores[: self._end]
         token = int(choices.argmax())
         if transcript.expect is Expect.NUMBERS and token in self._word_starts:
@@ -149,7 +155,8 @@ class Transcriber:
         pieces = [self._pieces[token] for token in tokens]
         # The time that Whisper spends on a comma is the pause after the word.
         spoken = [i for i, piece in enumerate(pieces) if any(map(str.isalnum, piece))]
-        transcript.passed_over = passed_over(weights[:, spoken], transcript.audio)
+        counts = [words_spoken(pieces[i]) for i in spoken]
+        transcript.passed_over = passed_over(weights[:, spoken], counts, transcript.audio)
         edges = token_edges(weights)
         starts = [i for i, piece in enumerate(pieces) if i == 0 or piece.startswith(" ")]
         for first, after in zip(starts, [*starts[1:], len(tokens)], strict=True):

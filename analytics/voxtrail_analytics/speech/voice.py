@@ -8,10 +8,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from huggingface_hub import hf_hub_download
-
 from voxtrail_analytics.errors import InputError
 from voxtrail_analytics.speech.audio import Samples, decode
+from voxtrail_analytics.speech.hub import fetch_file
 
 
 class Voice(StrEnum):
@@ -39,7 +38,7 @@ def synthesize_all(
     if find_spec("piper") is None:
         raise InputError("Spoken prompts need the Piper program: pip install piper-tts.")
     with TemporaryDirectory() as folder:
-        command = [sys.executable, "-X", "utf8", "-m", "piper", "--model", str(fetch_voice(voice))]
+        command = [sys.executable, "-PX", "utf8", "-m", "piper", "--model", str(fetch_voice(voice))]
         command += ["--output-dir", folder, "--length-scale", str(1 / pace), "--volume", "0.7"]
         command += ["--noise-scale", "0", "--noise-w-scale", "0", "--sentence-silence", "0.3"]
         subprocess.run(command, input="\n".join(lines).encode(), capture_output=True, check=True)
@@ -50,5 +49,7 @@ def synthesize_all(
 
 def fetch_voice(voice: Voice = Voice.PROMPT) -> Path:
     """Downloads a voice, once."""
-    hf_hub_download("rhasspy/piper-voices", f"{voice}.onnx.json")
-    return Path(hf_hub_download("rhasspy/piper-voices", f"{voice}.onnx"))
+    _, model = (
+        fetch_file("rhasspy/piper-voices", f"{voice}.{end}") for end in ("onnx.json", "onnx")
+    )
+    return model

@@ -1,5 +1,7 @@
 """The default models, on human recordings and on Piper's."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -16,6 +18,7 @@ from voxtrail_analytics.speech.voice import synthesize, synthesize_all
 pytestmark = pytest.mark.models
 
 WRONG = ["93, 85, 78.", "93, 86, 79, 71, 65.", "12, 11, 9, 8, 7, 5, 6, 4.", "7, 7, 7."]
+WRONG += ["20, 19, 18, 17, 17, 16, 14."]
 NOT_NUMBERS = ["I don't know.", "No, sorry.", "Next question.", "I want to stop."]
 OTHERS = ["Monkey, monkey, monkey.", "Elephant.", "Monkey."]
 
@@ -53,7 +56,7 @@ def test_silence_noise_hum_and_tones_give_no_words(analyzer, expect):
 
 def test_a_wrong_answer_stays_wrong(analyzer, said):
     texts = heard(analyzer, [said[text] for text in WRONG], Expect.NUMBERS)
-    assert [*map(spoken_digits, texts)] == ["938578", "9386797165", "1211987564", "777"]
+    assert [*map(spoken_digits, texts)] == [re.sub(r"\D", "", text) for text in WRONG]
 
 
 def test_words_survive_where_numbers_are_expected(analyzer, said):
@@ -67,10 +70,9 @@ def test_a_word_said_three_times_appears_three_times(analyzer, said):
     assert [*map(words, texts)] == [["monkey"] * 3, ["elephant"] * 3]
 
 
-def test_a_date_comes_out_as_words_where_a_list_was_expected(analyzer):
-    folder = dataset("speech-an4")
-    [row] = [r for r in (folder / "manifest.csv").read_text().split("\n") if "september twel" in r]
-    [text] = heard(analyzer, [decode(folder / row.split(",")[0])], Expect.WORDS)
+def test_letters_and_digits_are_not_run_together(analyzer):
+    spelt = decode(dataset("speech-an4") / "audio/cen8-msmn-b.flac")
+    [text] = heard(analyzer, [spelt], Expect.DATE)
     assert words(text)[0] == "september"
 
 

@@ -72,7 +72,8 @@ def test_tokens_share_the_frames_in_order():
 
 def test_a_word_that_no_token_looked_at_is_found():
     audio = with_gaps([hiss(0.5, 0.1)] * 3, 0.3)  # words at frames 15, 55 and 95
-    assert passed_over(looks(25, 65, 105, frames=135), audio) == []
-    [(start, end)] = passed_over(looks(25, 105, frames=135), audio)
+    assert passed_over(looks(25, 65, 105, frames=135), [1, 1, 1], audio) == []
+    assert passed_over(looks(25, 105, frames=135), [2, 1], audio) == []  # as in "93, 7"
+    [(start, end)] = passed_over(looks(25, 105, frames=135), [1, 1], audio)
     assert 40 <= start / FRAME <= 55
     assert 80 <= end / FRAME <= 95
