@@ -96,3 +96,12 @@ def test_sound_that_may_not_be_kept_is_not_played(client, session, cause):
     page = client.get(url("answer", session.pk, 16)).text
     assert "<audio" not in page
     assert "Speech rate" in page
+
+
+def test_the_conditions_leave_out_counts_of_turns(client, study):
+    session = dashboard.latest(dashboard.followed(study, {}))
+    session.conditions = {"hearing_check": "failed", "item_16_turns": 4}
+    session.save()
+    shown = client.get(url("session", session.pk)).text
+    assert "<dt>Hearing check</dt><dd>Failed</dd>" in shown
+    assert "Item 16 turns" not in shown

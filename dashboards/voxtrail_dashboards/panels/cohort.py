@@ -123,7 +123,7 @@ def _row(line: Summary, *, named: bool, estimated: bool) -> html.Tr:
         change += _under(f"Most in {wording.DOMAIN_TITLES[line.leading].lower()}")
     alerts = [parts.badge(wording.alert_badge(kind)) for kind in line.alerts[:1]]
     if line.alerted_at:
-        more = f", and {len(line.alerts) - 1} more" if line.alerts[1:] else ""
+        more = f" (+{len(line.alerts) - 1})" if line.alerts[1:] else ""
         alerts += _under(wording.day(person.local_date(line.alerted_at)) + more)
     return html.Tr(
         [
