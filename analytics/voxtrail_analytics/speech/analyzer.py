@@ -1,5 +1,6 @@
 """Runs every model over a session's answers, each once and on their speech alone."""
 
+import gc
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -37,7 +38,8 @@ T = TypeVar("T")
 # The most speech that Whisper hears at once. Sentences gain from context; lists do not.
 _WINDOWS = dict.fromkeys(Expect, 8 * RATE) | {Expect.SPEECH: 10 * RATE}
 EMBEDDING_WINDOW = 10 * RATE
-_DECODING = 240 * RATE  # the most that all threads decode at once, which bounds the memory
+# The most speech that all threads decode at once in 16 bits, which bounds the memory.
+_DECODING = 240 * RATE
 _CHUNK_FRAMES = 100
 _PEAKS = 200
 _SMILE = (FeatureSet.EGEMAPS, FeatureSet.COMPARE)
@@ -89,6 +91,8 @@ class Analyzer:
         """Give a whole session at once, which is faster. No answer affects another's result."""
         wanted = [*dict.fromkeys(map(FeatureSet, features))]
         answers = list(self._pool.map(_prepare, clips))
+        if any(answer.speech.spans for answer in answers):
+            self._load(wanted, recogniser=any(answer.windows for answer in answers))
         # The long jobs go first, so that the short ones fill the gaps between them.
         batches = [self._submit(_recognise, self._recogniser, b) for b in self._batches(answers)]
         for answer in sorted(answers, key=lambda answer: -len(answer.speech.joined)):
@@ -107,13 +111,25 @@ class Analyzer:
         vectors = self.embed_texts(texts) if embed else [None] * len(texts)
         return [self._finish(a, wanted, v) for a, v in zip(answers, vectors, strict=True)]
 
+    def _load(self, wanted: Sequence[FeatureSet], *, recogniser: bool) -> None:
+        """Largest first and before any work, so that their peaks of memory do not add up."""
+        for model, needed in (
+            ("_recogniser", recogniser),
+            ("_text_embedder", FeatureSet.TEXT_EMBEDDING in wanted),
+            ("_speech_embedder", FeatureSet.SPEECH_EMBEDDING in wanted),
+        ):
+            if needed and model not in vars(self):
+                getattr(self, model)
+                gc.collect()  # cycles in the original model keep its file mapped
+
     def _batches(self, answers: Sequence[_Answer]) -> list[list[tuple[_Answer, Span]]]:
         """Windows of like length end together, so that few steps decode a nearly empty batch."""
         windows = [(answer, window) for answer in answers for window in answer.windows]
         windows.sort(key=lambda each: each[1][0] - each[1][1])
         # Each window also holds a second or two of padding.
         sizes = [end - start + 2 * RATE for _, (start, end) in windows]
-        count = max(-(-sum(sizes) * self._threads // _DECODING), self._threads)
+        most = _DECODING * 2 // self.hardware.dtype.itemsize // self._threads
+        count = max(-(-sum(sizes) // most), self._threads)
         batches: dict[int, list[tuple[_Answer, Span]]] = {}
         for window, before in zip(windows, np.cumsum([0, *sizes]), strict=False):
             batches.setdefault(before * count // sum(sizes), []).append(window)
