@@ -1,5 +1,6 @@
 """Whole interviews, with a fake microphone that hears synthetic speech, and the real recogniser."""
 
+import re
 from xml.etree import ElementTree
 
 import numpy as np
@@ -203,8 +204,9 @@ def test_alexa_with_a_recorder_scores_the_participant_and_never_alexa(live_serve
     scoring = scored(ada)
     values = {int(item): score["value"] for item, score in scoring.items.items()}
     assert values == {2: 4, 7: 4, 8: 1, 16: 5}, scoring.items
-    lengths = {item: len(score["text"].split()) for item, score in scoring.items.items()}
-    assert lengths == {"2": 5, "7": 5, "8": 2, "16": 5}, scoring.items
+    texts = {item: score["text"] for item, score in scoring.items.items()}
+    lengths = {item: len(re.findall(r"\w+", text)) for item, text in texts.items()}
+    assert lengths == {"2": 5, "7": 5, "8": 2, "16": 5}, texts  # and not a word of Alexa's
     timing = Recording.objects.get(answer__item=7).analysis.measures["timing"]
     assert timing["latency"] < 4  # from the reprompt's end
     assert scoring.session.channel == "alexa-recorded"
