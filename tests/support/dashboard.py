@@ -7,12 +7,10 @@ import numpy as np
 from django.urls import reverse
 
 from tests.support import factories
-from tests.support.interviews import hold_session
+from tests.support.interviews import add_sound, hold_session
 from tests.support.results import enrolled
-from voxtrail.interviews.services.recordings import add_recording
 from voxtrail.jobs.models import Job
 from voxtrail.results.models import Analysis
-from voxtrail.studies.gate import OPERATOR
 from voxtrail_analytics.speech.audio import RATE, to_wav
 
 FAILING = {2: "I don't know", 3: "I don't know", 14: "I don't know", 16: "dog cat"}
@@ -48,7 +46,7 @@ def latest(participant):
 def recorded(session, item=16):
     """Three seconds of a tone, stored with an analysis so that no speech model has to load."""
     tone = (0.2 * np.sin(np.arange(3 * RATE) / 8)).astype(np.float32)
-    recording = add_recording(by=OPERATOR, answer=session.answers.get(item=item), data=to_wav(tone))
+    recording = add_sound(session.answers.get(item=item), to_wav(tone))
     Job.objects.filter(kind="results.analyse").delete()
     Analysis.objects.create(
         recording=recording,

@@ -3,8 +3,10 @@
 from datetime import datetime, time
 from zoneinfo import ZoneInfo
 
+from voxtrail.interviews.services.additions import add_to_session
 from voxtrail.interviews.services.sessions import open_session
 from voxtrail.interviews.services.turns import conduct
+from voxtrail.studies.gate import OPERATOR
 from voxtrail.studies.models import BatteryVersion, Channel
 from voxtrail_analytics.battery.definition import Kind
 from voxtrail_analytics.battery.interview.respondent import Respondent
@@ -53,3 +55,9 @@ def hold_session(participant, visit=1, *, instead=None, person=None, checks=None
     conduct(session=session, at=at, respond=Respondent(answers, at, checks or {}))
     session.refresh_from_db()
     return session
+
+
+def add_sound(answer, data, **options):
+    return add_to_session(
+        by=OPERATOR, session=answer.session, item=answer.item, data=data, **options
+    )

@@ -3,7 +3,8 @@
 from django.db import transaction
 
 from voxtrail.interviews.models import Session
-from voxtrail.interviews.services.recordings import add_recording, staging
+from voxtrail.interviews.services.additions import add_to_session
+from voxtrail.interviews.services.recordings import staging
 from voxtrail.jobs.models import Job
 from voxtrail.jobs.services import enqueue
 from voxtrail.results.models import VoiceVersion
@@ -70,5 +71,5 @@ def _voice(session: Session, person: Person) -> None:
     assert session.visit is not None
     sounds = record(person, session.visit.number, said)
     with staging(), transaction.atomic():
-        for answer in session.answers.filter(item__in=sounds):
-            add_recording(by=OPERATOR, answer=answer, data=to_wav(sounds[answer.item]))
+        for item, sound in sounds.items():
+            add_to_session(by=OPERATOR, session=session, item=item, data=to_wav(sound))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from voxtrail_analytics.battery.definition import Battery, Item
 from voxtrail_analytics.errors import InputError
@@ -37,14 +37,18 @@ def answer_files(folder: Path, battery: Battery) -> list[AnswerFile]:
     return files
 
 
-def answer_file(path: Path, battery: Battery) -> AnswerFile:
+def item_and_part(path: PurePath) -> tuple[int, int | None]:
     if not (match := _NAME.fullmatch(path.stem.strip())):
         raise InputError(f"{path} is not named by its item, as in 07.wav, or 05-2.wav for a part.")
+    return int(match[1]), int(match[2]) if match[2] else None
+
+
+def answer_file(path: Path, battery: Battery) -> AnswerFile:
+    number, part = item_and_part(path)
     try:
-        item = battery.item(int(match[1]))
+        item = battery.item(number)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    part = int(match[2]) if match[2] else None
     parts = battery.parts(item.number, next(iter(battery.forms)))  # every form has as many
     if part is not None and not 1 <= part <= len(parts):
         raise InputError(f"{path}: item {item.number} has no part {part}.")

@@ -30,10 +30,10 @@ from tests.support.exchange import (
     tone,
     wav,
 )
+from tests.support.interviews import add_sound
 from voxtrail.exchange.exports import services
 from voxtrail.exchange.models import Export
 from voxtrail.interviews.services.curation import void_session
-from voxtrail.interviews.services.recordings import add_recording
 from voxtrail.results.models import Analysis
 from voxtrail.studies.gate import OPERATOR
 from voxtrail.studies.models import AuditEvent, Cohort, Variable
@@ -57,9 +57,7 @@ def person(study):
     person = followed(
         study, instead={16: "next question"}, code="007", cohort=cohort, variables={"arm": "b"}
     )
-    recording = add_recording(
-        by=None, answer=person.sessions.first().answers.get(item=7), data=wav()
-    )
+    recording = add_sound(person.sessions.first().answers.get(item=7), wav())
     Analysis.objects.create(
         recording=recording,
         versions={"recogniser": "small.en", "egemaps": "v02"},

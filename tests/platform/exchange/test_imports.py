@@ -189,7 +189,7 @@ def test_a_failure_halfway_leaves_no_row_and_no_file(study, manifest, files, mon
     ("name", "content", "cause"),
     [
         ("a/08.wav", wav()[:5000], "08.wav is cut short"),
-        ("a/intro.wav", wav(), "does not name its item"),
+        ("a/intro.wav", wav(), "not named by its item"),
         ("a/19.wav", wav(), "no item 19"),
         ("a/07_4.txt", "x", "Item 7 has no part 4"),
         ("a/07.flac", wav(), "more than one recording"),

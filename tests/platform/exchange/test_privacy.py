@@ -24,13 +24,13 @@ from tests.support.exchange import (
     upload,
     wav,
 )
+from tests.support.interviews import add_sound
 from voxtrail.exchange import erasure, privacy, retention
 from voxtrail.exchange.exports import build
 from voxtrail.exchange.imports.services import start_import
 from voxtrail.exchange.models import Erasure, Export
 from voxtrail.interviews.models import DeviceLink, Recording
 from voxtrail.interviews.services.curation import reassign_session
-from voxtrail.interviews.services.recordings import add_recording
 from voxtrail.results.models import Analysis, ModelVersion, Result
 from voxtrail.studies.gate import OPERATOR
 from voxtrail.studies.models import AuditEvent, Participant, Variable
@@ -104,7 +104,7 @@ def plant(study):
         participant=person, account="a", device="planted-device", linked_at=timezone.now()
     )
     answer = person.sessions.first().answers.get(item=18)
-    recording = add_recording(by=None, answer=answer, data=wav())
+    recording = add_sound(answer, wav())
     Analysis.objects.create(recording=recording, text="Thistlewood", vectors=b"voice")
     return person
 

@@ -3,9 +3,9 @@ from django.db import transaction
 
 from tests.support import factories
 from tests.support.exchange import wav
-from tests.support.interviews import hold_session
+from tests.support.interviews import add_sound, hold_session
 from voxtrail.interviews.models import Recording
-from voxtrail.interviews.services.recordings import add_recording, staging
+from voxtrail.interviews.services.recordings import staging
 from voxtrail.jobs.models import Job
 from voxtrail_analytics.errors import InputError
 
@@ -22,8 +22,8 @@ def answer(participant):
 
 
 def test_the_same_file_twice_is_kept_once_under_a_random_name(answer, files):
-    first = add_recording(by=None, answer=answer, data=wav(), name="Ada Byron.wav")
-    assert add_recording(by=None, answer=answer, data=wav()) == first
+    first = add_sound(answer, wav(), name="Ada Byron.wav")
+    assert add_sound(answer, wav()) == first
     assert (first.content_type, first.seconds) == ("audio/wav", 0.5)
     assert [path.name.isalnum() for path in files()] == [True]
     assert Job.objects.filter(kind="results.analyse", subject=first.pk).count() == 1
@@ -31,7 +31,7 @@ def test_the_same_file_twice_is_kept_once_under_a_random_name(answer, files):
 
 def test_a_rollback_leaves_no_file(answer, files):
     with staging(), transaction.atomic():
-        add_recording(by=None, answer=answer, data=wav())
+        add_sound(answer, wav())
         assert files()
         transaction.set_rollback(True)
     assert (files(), Recording.objects.count()) == ([], 0)
@@ -40,7 +40,14 @@ def test_a_rollback_leaves_no_file(answer, files):
 def test_nothing_is_kept_without_consent_or_without_sound(study, answer, files):
     unwilling = hold_session(factories.participant(study, consent={"transcripts": True}))
     with pytest.raises(InputError, match="not agreed"):
-        add_recording(by=None, answer=unwilling.answers.first(), data=wav())
+        add_sound(unwilling.answers.first(), wav())
     with pytest.raises(InputError, match="is not a whole"):
-        add_recording(by=None, answer=answer, data=b"not sound")
+        add_sound(answer, b"not sound")
     assert not files()
+
+
+def test_a_file_that_staff_add_makes_up_for_that_items_lost_sound(answer, files):
+    for item in (7, 8):
+        answer.session.missing_sounds.create(item=item, part=1, awaited=False)
+    add_sound(answer, wav())
+    assert [each.item for each in answer.session.missing_sounds.all()] == [8]

@@ -134,7 +134,7 @@ def test_vectors_removed_by_retention_leave_a_text_only_map(version):
 @pytest.mark.models
 def test_a_network_in_the_biomarkers_folder_hears_each_recording(study, settings, tmp_path, caplog):
     from tests.support import needs
-    from voxtrail.interviews.services.recordings import add_recording
+    from tests.support.interviews import add_sound
     from voxtrail.results import speech as worker
     from voxtrail.results.voice import session_speech
     from voxtrail_analytics.saliency.ovbm.resnet import Description, Network
@@ -147,7 +147,7 @@ def test_a_network_in_the_biomarkers_folder_hears_each_recording(study, settings
     (folder / "broken.safetensors").write_bytes(b"half a download")
     session = sit(enrolled(study), 1)
     sound = (needs.dataset("speech-an4") / "audio" / "cen6-fbbh-b.flac").read_bytes()
-    recording = add_recording(by=OPERATOR, answer=session.answers.get(item=18), data=sound)
+    recording = add_sound(session.answers.get(item=18), sound)
 
     worker.networks.cache_clear()
     worker.analyse_recording(recording.pk)

@@ -23,9 +23,9 @@ from voxtrail_analytics.battery.definition import Battery
 from voxtrail_analytics.chat import read_chat
 from voxtrail_analytics.errors import InputError
 from voxtrail_analytics.speech.audio import probe
+from voxtrail_analytics.speech.folders import item_and_part
 from voxtrail_analytics.text import decode_text
 
-_NAME = re.compile(r"(?:item|q)?[ _-]?(\d{1,2})(?:[ _.-](?:part|p)?(\d{1,2}))?(?:[ _-]\D+)?", re.I)
 _USABLE = SOUNDS | CHAT | {".txt"}
 
 
@@ -168,6 +168,4 @@ def _paths(files: Files, manifest: PurePath, names: str) -> Iterator[PurePath]:
 
 
 def _named(path: PurePath) -> Piece:
-    if not (match := _NAME.fullmatch(path.stem)):
-        raise InputError(f"{path.name} does not name its item, as 07.wav or 05_2.wav (part 2) do.")
-    return Piece(int(match[1]), int(match[2]) if match[2] else None)
+    return Piece(*item_and_part(PurePath(path.name)))

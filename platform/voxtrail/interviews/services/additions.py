@@ -12,7 +12,7 @@ from voxtrail_analytics.errors import InputError
 
 
 def add_to_session(
-    *, by: Actor, session: Session, item: int, part: int | None, data: bytes, name: str = ""
+    *, by: Actor, session: Session, item: int, data: bytes, part: int | None = None, name: str = ""
 ) -> Recording:
     """Also for an item that the session lacked. The same file again changes nothing."""
     require_uploads(by, session.participant)
@@ -33,5 +33,7 @@ def add_to_session(
             # Both would be scored, and every word would count as said twice.
             if any(part is None or each.part in (None, part) for each in answer.recordings.all()):
                 raise InputError(f"Item {item} already has another recording of this answer.")
+            lost = session.missing_sounds.filter(item=item)
+            (lost if part is None else lost.filter(part=part)).delete()
             audit.record(by, "recording.added", participant, session=session.pk)
             return recordings.attach(answer, sound, part)

@@ -13,10 +13,7 @@ from django.db import transaction
 
 from voxtrail.interviews.models import Answer, Recording
 from voxtrail.jobs.services import enqueue
-from voxtrail.studies import audit, gate
-from voxtrail.studies.gate import Actor
 from voxtrail.studies.models import Participant
-from voxtrail.studies.roles import Permission
 from voxtrail_analytics.errors import InputError
 
 MAX_BYTES = 500_000_000
@@ -106,29 +103,6 @@ def hold_consent(participant_id: int) -> Participant:
     participant = Participant.objects.select_for_update(no_key=True).get(pk=participant_id)
     require_audio_consent(participant)
     return participant
-
-
-def add_recording(
-    *, by: Actor | None, answer: Answer, data: bytes, name: str = "", part: int | None = None
-) -> Recording:
-    """Adds a file to an answer. The same file again changes nothing.
-
-    `by` is None for the participant, whose channel has checked who they are. `name` is only what
-    an error calls the file.
-    """
-    participant = answer.session.participant
-    if by is not None:
-        gate.require(by, Permission.ADD_SESSIONS, participant.study_id)
-    require_audio_consent(participant)
-    with staging():
-        sound = stage(data, name)
-        with transaction.atomic():
-            # Again, under the lock, which also makes two copies sent at once take turns.
-            hold_consent(participant.pk)
-            if twin := answer.recordings.filter(part=part, sha256=sound.sha256).first():
-                return twin
-            audit.record(by, "recording.added", participant, session=answer.session_id)
-            return attach(answer, sound, part)
 
 
 def attach(
