@@ -49,9 +49,9 @@ def place_words(heard: Sequence[Heard], speech: Speech) -> list[Word]:
             # "Eighty ... six" is one word, and goes on past a pause.
             last = min(speech.piece_at(max(middle, end - 2 * speech.margin)), following - 1)
             end = speech.seams[last + 1]
-        start, end = speech.clip_times(max(start, speech.seams[piece]), max(end, middle + 1))
-        start = max(start, words[-1].end if words else 0)
-        words.append(Word(word=word, start=start, end=max(end, round(start + FRAME / RATE, 3))))
+        since, until = speech.clip_times(max(start, speech.seams[piece]), max(end, middle + 1))
+        since = max(since, words[-1].end if words else 0)
+        words.append(Word(word=word, start=since, end=max(until, round(since + FRAME / RATE, 3))))
     return words
 
 

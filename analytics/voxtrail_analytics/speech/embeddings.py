@@ -167,7 +167,8 @@ class TextEmbedder:
                 sums[row] += total
                 counts[row] += len(tokens)
         counts[counts == 0] = np.nan
-        return (sums / counts)[[distinct.get(text, -1) for text in texts]]
+        sums /= counts
+        return sums[[distinct.get(text, -1) for text in texts]]
 
     def _pieces(self, texts: list[str]) -> list[tuple[int, list[int]]]:
         if not texts:

@@ -78,8 +78,8 @@ class Transcriber:
         if not (vocabulary := hub.locate(name) / "tokenizer.json").exists():
             raise InputError(f"The model {name} lacks its tokenizer.json.")
         self._tokenizer = Tokenizer.from_file(str(vocabulary))
-        self._end = self._tokenizer.token_to_id("<|endoftext|>")
-        self._no_speech = self._tokenizer.token_to_id("<|notimestamps|>") - 1
+        self._end = self._encode("<|endoftext|>")[0]
+        self._no_speech = self._encode("<|notimestamps|>")[0] - 1
         task = "<|en|><|transcribe|>" if getattr(rules, "is_multilingual", False) else ""
         self._start = self._encode(f"<|startoftranscript|>{task}<|notimestamps|>")
         self._prompts = dict.fromkeys(Expect, self._start) | {

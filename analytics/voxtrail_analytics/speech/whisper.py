@@ -108,8 +108,9 @@ class Encoder:
             projected = _heads(layer.own.project(layer.own.norm(x)), 3)
             if index == len(self._padding):
                 self._padding.append(_averaged(projected[1:]))
-            memory = torch.cat([projected[1:], self._padding[index][:, :, len(x) // _GROUP :]], 2)
-            x += layer.own.out(attend(projected[0], *memory, bias).transpose(0, 1).flatten(1))
+            padding = self._padding[index][:, :, len(x) // _GROUP :]
+            keys, values = torch.cat([projected[1:], padding], 2)
+            x += layer.own.out(attend(projected[0], keys, values, bias).transpose(0, 1).flatten(1))
             x += layer.feed(x)
         return self._norm(x)
 
@@ -166,12 +167,15 @@ class Batch:
             projected = projected.view(rows, count, 3, -1, _HEAD).permute(2, 0, 3, 1, 4)
             said = self._said[index, :, :rows, :, :end]
             said[..., start:, :] = projected[1:]
-            found = functional.scaled_dot_product_attention(projected[0], *said, visible, scale=1)
+            found = functional.scaled_dot_product_attention(
+                projected[0], said[0], said[1], visible, scale=1
+            )
             x += layer.own.out(found.transpose(1, 2).flatten(2).to(x.dtype))
             queries = layer.cross.project(layer.cross.norm(x))
             queries = queries.view(rows, count, -1, _HEAD).transpose(1, 2)
             self._queries[index, :rows, :, start:end] = queries
-            found = attend(queries, *self._heard[index][:, :rows], self._bias[:rows])
+            keys, values = self._heard[index][:, :rows]
+            found = attend(queries, keys, values, self._bias[:rows])
             x += layer.cross.out(found.transpose(1, 2).flatten(2))
             x += layer.feed(x)
         return decoder.norm(x)
