@@ -39,7 +39,7 @@ T = TypeVar("T")
 _WINDOWS = dict.fromkeys(Expect, 8 * RATE) | {Expect.SPEECH: 10 * RATE}
 EMBEDDING_WINDOW = 10 * RATE
 # The most speech that all threads decode at once in 16 bits, which bounds the memory.
-_DECODING = 240 * RATE
+_DECODING = 160 * RATE
 _CHUNK_FRAMES = 100
 _PEAKS = 200
 _SMILE = (FeatureSet.EGEMAPS, FeatureSet.COMPARE)
