@@ -1,5 +1,6 @@
 """Matrix products in the fastest precision that this machine gains from."""
 
+import os
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -9,6 +10,11 @@ from torch.nn import functional
 
 from voxtrail_analytics.errors import InputError
 from voxtrail_analytics.speech.settings import SpeechSettings
+
+# oneDNN and PyTorch each keep a kernel for every input length that they meet, up to 1,024. Speech
+# comes in all lengths, so that would cost a worker hundreds of megabytes and gain nothing.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
 
 _TYPICAL_ROWS = 256  # oneDNN picks a weight layout for this many rows; any number then works
 
