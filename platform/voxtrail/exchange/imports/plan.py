@@ -1,5 +1,6 @@
 """What an import would do, and what the kinds of import have in common."""
 
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -23,7 +24,7 @@ def _loosely(code: str) -> str:
 
 
 @dataclass
-class Plan:
+class Plan(ABC):
     """A subclass works the plan out when it is made, changing nothing, and `apply` carries it out.
 
     Each entry gains an `action`: add, same, or change with the names of the fields.
@@ -40,19 +41,19 @@ class Plan:
         self.reading.columns = ("action", *self.reading.columns)
         self.work_out()
 
-    def work_out(self) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def work_out(self) -> None: ...
 
     @property
     def records_consent(self) -> bool:
         """Which takes a right of its own, whatever the kind of import."""
         return False
 
-    def prepare(self) -> None:
+    def prepare(self) -> None:  # noqa: B027  (most kinds have none)
         """Slow work that must not hold the database."""
 
-    def apply(self, by: Actor) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def apply(self, by: Actor) -> None: ...
 
     @property
     def counts(self) -> dict[str, int]:
