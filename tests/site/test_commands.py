@@ -91,6 +91,7 @@ def test_the_demo_is_built_once_and_a_visitor_s_session_arrives(tmp_path, page):
         query = f"select probability from results_result where session_id > {max(sessions)[0]}"
         ((probability,), *_) = servers.wait_for(lambda: rows(database, query), "the estimate")
         assert 0 < probability < 1
+        page.close()  # before the server goes: it polls for pending work
     assert {path.name for path in tmp_path.iterdir()} == {"demo"}
 
 
