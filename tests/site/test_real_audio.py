@@ -62,3 +62,4 @@ def test_an4_recordings_come_back_as_transcripts_and_features(tmp_path, page):
         page.goto(f"{site.url}/dashboard/sessions/{session}/items/1/")
         expect(page.locator("main")).to_contain_text("eGeMAPS")
         expect(page.locator("audio")).to_have_count(1)
+        page.close()  # before the server goes: it polls for pending work
