@@ -171,6 +171,10 @@ class Battery:
             raise InputError(f"Item {item_number} differs by form, and the form is not known.")
         return self.form(form).parts[item.kind]
 
+    def part_count(self, item_number: int) -> int:
+        """It needs no form, since every form has as many."""
+        return len(self.parts(item_number, next(iter(self.forms))))
+
 
 def battery_text(*, substitutes: bool = False) -> str:
     """The shipped battery file: the starting point for a study's own."""

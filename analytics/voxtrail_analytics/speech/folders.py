@@ -49,8 +49,7 @@ def answer_file(path: Path, battery: Battery) -> AnswerFile:
         item = battery.item(number)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    parts = battery.parts(item.number, next(iter(battery.forms)))  # every form has as many
-    if part is not None and not 1 <= part <= len(parts):
+    if part is not None and not 1 <= part <= battery.part_count(item.number):
         raise InputError(f"{path}: item {item.number} has no part {part}.")
     return AnswerFile(path, item, part)
 

@@ -156,8 +156,7 @@ def _corrected(heard: Said, answer: Answer, correction: Correction) -> Said:
         return said
     lines = correction.transcript.splitlines()
     battery = BatteryVersion.load(answer.session.battery_id)
-    parts = battery.parts(answer.item, answer.session.form or battery.rotating_forms[0])
-    by_part = 1 < len(lines) <= len(parts)
+    by_part = 1 < len(lines) <= battery.part_count(answer.item)
     at = heard.answer.turns[0].at if heard.answer.turns else answer.ended_at
     turns = tuple(
         scoring.Turn(line, number if by_part else None, at)

@@ -40,8 +40,7 @@ def score_transcripts(battery: Battery, table: Table) -> Iterator[Score]:
         else nothing
     )
 
-    first_form = next(iter(battery.forms))  # every form has as many parts
-    sizes = {known.number: len(battery.parts(known.number, first_form)) for known in battery.items}
+    sizes = {known.number: battery.part_count(known.number) for known in battery.items}
     work = []
     for index, row in enumerate(
         zip(items, table.texts(transcript), parts, given_forms, times, zones, strict=True)

@@ -19,9 +19,8 @@ def add_to_session(
     recordings.require_audio_consent(session.participant)
     if session.finished_at is None:
         raise InputError("This session is still under way.")
-    battery = BatteryVersion.load(session.battery_id)
-    parts = battery.parts(item, session.form or battery.rotating_forms[0])
-    if part is not None and not 1 <= part <= len(parts):
+    parts = BatteryVersion.load(session.battery_id).part_count(item)
+    if part is not None and not 1 <= part <= parts:
         raise InputError(f"Item {item} has no part {part}.")
     with recordings.staging():
         sound = recordings.stage(data, name)

@@ -149,7 +149,7 @@ def _check_answers(upload: Upload) -> None:
     if not any(given.text or given.sound for given in upload.answers):
         raise InputError("The session has no transcript and no recording.")
     for given in upload.answers:
-        parts = len(battery.parts(given.item, upload.form or battery.rotating_forms[0]))
+        parts = battery.part_count(given.item)
         if given.part is not None and not 1 <= given.part <= parts:
             raise InputError(f"Item {given.item} has no part {given.part}.")
         if len(given.text) > MAX_CHARACTERS:
