@@ -8,6 +8,12 @@ from functools import cache
 from pathlib import Path
 
 PARTS = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
+# Regular endings, and what takes the place of each in the dictionary form.
+_ENDINGS = {
+    "n": [("s", ""), ("es", ""), ("ies", "y"), ("men", "man")],
+    "v": [("s", ""), ("es", ""), ("ies", "y"), ("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", "")],
+    "a": [("er", ""), ("er", "e"), ("est", ""), ("est", "e")],
+}
 
 
 @dataclass(frozen=True)
@@ -21,6 +27,7 @@ class WordNet:
         self.synsets: dict[str, Synset] = {}
         self.senses: dict[str, list[str]] = defaultdict(list)  # commonest first, nouns first
         self.irregular: dict[tuple[str, str], set[str]] = defaultdict(set)  # by base and part
+        self._bases: dict[str, list[tuple[str, str]]] = defaultdict(list)  # of irregular forms
         for part, suffix in PARTS.items():
             for fields in _lines(folder / f"data.{suffix}"):
                 end = 4 + 2 * int(fields[3], 16)
@@ -36,11 +43,28 @@ class WordNet:
                 if form not in bases:  # "feed feed fee" only keeps a stemmer off "feed"
                     for base in bases:
                         self.irregular[base, part].add(form)
+                        self._bases[form].append((base, part))
         self.ancestors = cache(self._ancestors)
 
     def _ancestors(self, synset: str) -> frozenset[str]:
         """The synset and every kind that it is."""
         return frozenset([synset]).union(*map(self.ancestors, self.synsets[synset].parents))
+
+    def synonyms(self, word: str) -> list[str]:
+        """Single words, in dictionary form, that share any sense with a word in any form."""
+        bases = [(word, part) for part in PARTS] + self._bases.get(word, [])
+        for part, endings in _ENDINGS.items():
+            guesses = (word.removesuffix(old) + new for old, new in endings if word.endswith(old))
+            bases += [(base, part) for base in guesses if word in self.inflections(base, part)]
+        found = {
+            name
+            for base, part in bases
+            for sense in self.senses.get(base, ())
+            if sense.startswith(part) and base in self.synsets[sense].names  # "bill", not "Bill"
+            for name in self.synsets[sense].names
+            if name.isalpha() and name.islower()
+        }
+        return sorted(found - {base for base, _ in bases})
 
     def inflections(self, base: str, part: str) -> set[str]:
         """More than exist: the caller keeps those that are in use."""
