@@ -18,7 +18,7 @@ from voxtrail.results.estimates import estimate
 from voxtrail.results.evidence import evidence_for, figures_of, norms_of
 from voxtrail.results.history import history
 from voxtrail.results.locks import lock
-from voxtrail.results.models import ModelVersion, Reference, Result, Scoring
+from voxtrail.results.models import ModelVersion, Reference, Result, Scoring, TrainingRow
 from voxtrail.results.scores import score
 from voxtrail.results.summary import summarise
 from voxtrail.results.voice import hear
@@ -38,13 +38,17 @@ def update_participant(participant_id: int) -> None:
     results = _store(participant, _results(participant, _scorings(participant)))
     alerts.reconcile(participant, results)
     summarise(participant)
-    if (
-        not participant.allows("training")
-        and participant.model_versions.filter(active=True).exists()
-    ):
+    if _spoils_the_model(participant):
         enqueue("results.retire", participant.study_id)
     external = ModelVersion.objects.filter(study_id=participant.study_id, external=True)
     enqueue_many("results.evaluate", external.values_list("pk", flat=True))
+
+
+def _spoils_the_model(participant: Participant) -> bool:
+    if participant.allows("training"):
+        rows = TrainingRow.objects.filter(version__active=True, participant=participant)
+        return rows.reassigned().exists()
+    return participant.model_versions.filter(active=True).exists()
 
 
 def _scorings(participant: Participant) -> list[Scoring]:

@@ -11,7 +11,7 @@ from voxtrail.results.evidence import evidence_for
 from voxtrail.results.frames import study_frame
 from voxtrail.results.history import battery_name, current_scorings
 from voxtrail.results.locks import lock
-from voxtrail.results.models import ModelVersion
+from voxtrail.results.models import ModelVersion, TrainingRow
 from voxtrail.results.voice import train_voice
 from voxtrail.studies.models import Participant, Study
 from voxtrail_analytics.errors import InputError
@@ -52,6 +52,10 @@ def train_version(version_id: int) -> None:
         version.save()
         voice.save()
         version.participants.set(ids[person] for person in model.people)
+        TrainingRow.objects.bulk_create(
+            TrainingRow(version=version, session_id=session, participant_id=ids[person])
+            for session, person in frame["person"][frame["person"].isin(model.people)].items()
+        )
 
 
 def evaluate_locally(version_id: int) -> None:

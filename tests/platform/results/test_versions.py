@@ -6,6 +6,7 @@ from tests.support import factories
 from tests.support.factories import EVERYTHING, run_jobs
 from tests.support.results import enrolled, label, result, sit
 from voxtrail.exchange.erasure import erase_participant
+from voxtrail.interviews.services.curation import reassign_session, void_session
 from voxtrail.jobs.models import Job
 from voxtrail.results.frames import study_frame
 from voxtrail.results.models import ModelVersion, Result
@@ -180,6 +181,26 @@ def test_a_model_is_retired_when_someone_in_it_withdraws_consent_to_training(ver
     versions.activate_model(by=OPERATOR, study=study, version=version)
     version.refresh_from_db()
     assert (version.active, version.problem) == (True, "")
+
+
+def test_a_model_is_retired_when_a_session_in_it_turns_out_to_be_another_persons(version):
+    study = version.study
+    owner, speaker = (study.participants.get(code=person.code) for person in PEOPLE[:2])
+    learnt, later = owner.sessions.earliest("started_at"), sit(owner, 4, PEOPLE[0])
+    void_session(by=OPERATOR, session=speaker.sessions.earliest("started_at"), reason="Not them")
+    activate(study, version)
+
+    def reassign(session):
+        reassign_session(by=OPERATOR, session=session, to=speaker, reason="A shared Echo")
+        run_jobs()
+        version.refresh_from_db()
+
+    reassign(later)
+    assert version.active
+    reassign(learnt)
+    assert (version.active, version.problem) == (False, versions.REASSIGNED)
+    with pytest.raises(ValidationError, match="another person's"):
+        activate(study, version)
 
 
 def test_a_shared_model_cannot_come_back_to_estimate_its_own_people(version):

@@ -1,7 +1,7 @@
 from voxtrail.results.models.features import Analysis, Embedding, SessionFeatures
 from voxtrail.results.models.result import Result, Summary
 from voxtrail.results.models.scoring import Correction, Scoring
-from voxtrail.results.models.versions import ModelVersion, Reference, VoiceVersion
+from voxtrail.results.models.versions import ModelVersion, Reference, TrainingRow, VoiceVersion
 
 __all__ = [
     "Analysis",
@@ -13,5 +13,6 @@ __all__ = [
     "Scoring",
     "SessionFeatures",
     "Summary",
+    "TrainingRow",
     "VoiceVersion",
 ]

@@ -1,7 +1,8 @@
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from django.db import models
 
+from voxtrail.interviews.models import Session
 from voxtrail.studies.models import InStudy, Participant, Study
 
 if TYPE_CHECKING:
@@ -74,6 +75,29 @@ class ModelVersion(Version):
         self.evaluation = model.evaluation.model_dump(mode="json")
         self.activation = model.activation.model_dump(mode="json")
         self.card = list(model.card_sections.items())
+
+
+class TrainingRowQuerySet(models.QuerySet["TrainingRow"]):
+    def reassigned(self) -> Self:
+        return self.exclude(participant=models.F("session__participant"))
+
+
+class TrainingRow(InStudy):
+    """A session that a model learnt from, and whose it then seemed to be.
+
+    If it was another person's, the fold that estimates them may have heard them already.
+    """
+
+    STUDY_ID = "version__study_id"
+
+    version = models.ForeignKey(ModelVersion, models.CASCADE, related_name="rows")
+    session = models.ForeignKey(Session, models.CASCADE, related_name="+")
+    participant = models.ForeignKey(Participant, models.CASCADE, related_name="+")
+
+    objects = TrainingRowQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"Session {self.session_id} in version {self.version_id}"
 
 
 class VoiceVersion(InStudy):

@@ -22,6 +22,7 @@ from voxtrail_analytics.longitudinal.model import TrainedModel
 from voxtrail_analytics.saliency import freeze_norms
 
 WITHDRAWN = "Someone whose rows this model holds has withdrawn consent to training. Train anew."
+REASSIGNED = "A session that this model learnt from was another person's. Train anew."
 REFUTED = "It was switched off when it failed the activation test on this study's labels."
 
 
@@ -43,7 +44,7 @@ def activate_model(*, by: Actor, study: Study, version: ModelVersion | None) -> 
     if version and not version.passed:
         raise ValidationError("Only a model that has passed the activation test can be activated.")
     if version:
-        _require_consent(version)
+        _require_sound_rows(version)
     if version and trained_model(version).inputs.cutoff != study.cutoff:
         raise ValidationError("This model was trained for another cutoff than the study's.")
     _switch(study, study.modelversions.all(), version)
@@ -53,15 +54,15 @@ def activate_model(*, by: Actor, study: Study, version: ModelVersion | None) -> 
 
 @transaction.atomic
 def retire_model(study_id: int) -> None:
-    """Stop using a model that failed on local labels, or holds someone who no longer agrees.
+    """Stop using a model that failed on local labels, or holds rows that it should not.
 
     It is kept, since earlier results name it.
     """
     lock(Study, study_id)
     active = ModelVersion.objects.filter(study_id=study_id, active=True)
     version = active.select_related("study").defer("artifact").first()
-    if version and not (version.passed and _is_consented(version)):
-        active.update(problem=WITHDRAWN if version.passed else REFUTED)
+    if version and (problem := _fault_in_rows(version) if version.passed else REFUTED):
+        active.update(problem=problem)
         _switch(version.study, active, None)
         audit.record(None, "model.retired", version.study, number=version.number)
 
@@ -71,7 +72,7 @@ def export_model(*, by: Actor, version: ModelVersion) -> bytes:
     gate.require(by, Permission.MANAGE_MODELS, version.study_id)
     if not version.passed:
         raise ValidationError("Only a model that has passed the activation test can be shared.")
-    _require_consent(version)
+    _require_sound_rows(version)
     portable = trained_model(version).portable()
     audit.record(by, "model.exported", version.study, number=version.number)
     return portable
@@ -144,13 +145,15 @@ def _begin(by: Actor, study: Study) -> None:
     lock(Study, study.pk)
 
 
-def _is_consented(version: ModelVersion) -> bool:
-    return not version.participants.exclude(consent__training=True).exists()
+def _fault_in_rows(version: ModelVersion) -> str:
+    if version.participants.exclude(consent__training=True).exists():
+        return WITHDRAWN
+    return REASSIGNED if version.rows.reassigned().exists() else ""
 
 
-def _require_consent(version: ModelVersion) -> None:
-    if not _is_consented(version):
-        raise ValidationError(WITHDRAWN)
+def _require_sound_rows(version: ModelVersion) -> None:
+    if fault := _fault_in_rows(version):
+        raise ValidationError(fault)
 
 
 def _next_model(study: Study) -> int:
