@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 from uuid import uuid4
+from xml.etree import ElementTree
 
 import av
 import numpy as np
@@ -19,8 +20,11 @@ from voxtrail.studies.gate import OPERATOR
 from voxtrail.studies.services.studies import change_battery
 from voxtrail_analytics.battery.definition import battery_text
 from voxtrail_analytics.speech.audio import RATE, to_wav
+from voxtrail_analytics.speech.voice import Voice, synthesize_all
 
 TABLET, PHONE = {"width": 768, "height": 1024}, {"width": 360, "height": 640}
+SPEAKERS = ("--autoplay-policy=no-user-gesture-required", "--mute-audio")
+HELLO = "Hello, I am ready to begin."
 # What each browser's recorder writes: a stream, with no length at its head.
 BROWSERS = {
     "chrome": ("webm", "libopus", {"live": "1"}),
@@ -33,15 +37,19 @@ BROWSERS = {
 }
 
 
-def enrolled(*items, minute=10, **study):
-    """Ada, in a simulated study whose battery has only these items, and a short minute."""
+def short_battery(*items, minute=10):
+    """The file of a battery with only these items, and a short minute."""
     text = battery_text().replace("time_limit = 60", f"time_limit = {minute}")
     blocks = re.split(r"(?m)^(?=\[\[(?:items|substitutes|practice)\]\])", text)
     numbers = [re.match(r"\[\[items\]\]\nnumber = (\d+)", block) for block in blocks]
-    kept = [b for b, n in zip(blocks, numbers, strict=True) if not n or int(n[1]) in items]
+    return "".join(b for b, n in zip(blocks, numbers, strict=True) if not n or int(n[1]) in items)
+
+
+def enrolled(*items, minute=10, **study):
+    """Ada, in a simulated study whose battery has only these items, if any are given."""
     study = factories.study(**{"simulated": True} | study)
     if items:
-        change_battery(by=OPERATOR, study=study, source="".join(kept))
+        change_battery(by=OPERATOR, study=study, source=short_battery(*items, minute=minute))
     return factories.participant(study, identity={"given_name": "Ada"}, timezone="UTC")
 
 
@@ -104,15 +112,35 @@ class Tablet:
         return self.view
 
 
+def voiced(texts, voice=Voice.MAN, pace=0.85):
+    return dict(zip(texts, synthesize_all(texts, voice, pace=pace), strict=True))
+
+
+def spoken_by_alexa(ssml):
+    """Words and seconds of silence, as far as any quiet minute."""
+    for element in ElementTree.fromstring(ssml).iter():
+        if element.tag == "audio":
+            return
+        if element.tag == "break":
+            yield int(element.get("time").removesuffix("ms")) / 1000
+        yield from (text.strip() for text in (element.text, element.tail) if text and text.strip())
+
+
+def tablet(browser):
+    """A page with a fake microphone, in a browser that was started with `SPEAKERS`."""
+    page = browser.new_page(viewport=TABLET)
+    page.set_default_timeout(90_000)
+    page.add_init_script(path=Path(__file__).with_name("microphone.js"))
+    return page
+
+
 @contextmanager
 def tablet_in_a_room(*scripts):
-    """A page with a fake microphone. It fails its test if a script on it throws."""
+    """A tablet that fails its test if a script on it throws."""
     errors = []
-    with chromium("--autoplay-policy=no-user-gesture-required", "--mute-audio") as browser:
-        page = browser.new_page(viewport=TABLET)
-        page.set_default_timeout(90_000)
+    with chromium(*SPEAKERS) as browser:
+        page = tablet(browser)
         page.on("pageerror", lambda error: errors.append(str(error)))
-        page.add_init_script(path=Path(__file__).with_name("microphone.js"))
         for script in scripts:
             page.add_init_script(script)
         yield page

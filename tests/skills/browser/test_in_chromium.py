@@ -1,13 +1,13 @@
 """Whole interviews, with a fake microphone that hears synthetic speech, and the real recogniser."""
 
 import re
-from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 
 from tests.support import alexa, axe, factories
 from tests.support.recording import (
+    HELLO,
     PHONE,
     TABLET,
     enrolled,
@@ -16,23 +16,20 @@ from tests.support.recording import (
     say,
     see,
     silence,
+    spoken_by_alexa,
     tablet_in_a_room,
+    voiced,
 )
 from voxtrail.interviews.models import Piece, Recording
 from voxtrail.jobs.models import Job, Queue
 from voxtrail.jobs.runner import run_next
 from voxtrail.results.models import Scoring
 from voxtrail.studies.models import BatteryVersion
-from voxtrail_analytics.speech.voice import Voice, synthesize_all
+from voxtrail_analytics.speech.voice import Voice
 
 pytestmark = [pytest.mark.browser, pytest.mark.models, pytest.mark.django_db(transaction=True)]
 
-HELLO = "Hello, I am ready to begin."
 EVERY_IMPACT = ("minor", "moderate", "serious", "critical")
-
-
-def voiced(texts, voice=Voice.MAN, pace=0.85):
-    return dict(zip(texts, synthesize_all(texts, voice, pace=pace), strict=True))
 
 
 def form_of(participant):
@@ -132,16 +129,6 @@ LEFT_ON_THE_DEVICE = """new Promise((resolve) => {
     };
 })"""
 CLOCK_SEVEN_MINUTES_FAST = "{ const now = Date.now; Date.now = () => now() + 420_000; }"
-
-
-def spoken_by_alexa(ssml):
-    """Words and seconds of silence, as far as any quiet minute."""
-    for element in ElementTree.fromstring(ssml).iter():
-        if element.tag == "audio":
-            return
-        if element.tag == "break":
-            yield int(element.get("time").removesuffix("ms")) / 1000
-        yield from (text.strip() for text in (element.text, element.tail) if text and text.strip())
 
 
 @pytest.mark.urls("tests.support.alexa")
