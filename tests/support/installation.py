@@ -17,6 +17,7 @@ from tests.support import servers
 from voxtrail_skills.alexa.local import Echo, LocalAuthority
 
 ROOT = Path(__file__).parents[2]
+VOXTRAIL = Path(sys.executable).with_name("voxtrail")
 
 
 def environment(home, **settings):
@@ -34,6 +35,15 @@ def ready(url):
         return False
 
 
+def remote_echo(url, authority):
+    def post(body, headers):
+        response = requests.post(f"{url}/alexa/", body, headers=headers, timeout=30)
+        response.raise_for_status()
+        return response.content
+
+    return Echo(post, authority)
+
+
 @dataclass
 class Installation:
     url: str
@@ -48,12 +58,7 @@ class Installation:
     token: str  # for the API, with all of that member's permissions
 
     def echo(self):
-        def post(body, headers):
-            response = requests.post(f"{self.url}/alexa/", body, headers=headers, timeout=30)
-            response.raise_for_status()
-            return response.content
-
-        return Echo(post, LocalAuthority.kept_in(self.home / "alexa-authority.pem"))
+        return remote_echo(self.url, LocalAuthority.kept_in(self.home / "alexa-authority.pem"))
 
     def log_in(self, page):
         log_in(page, self.url, self.email, self.password)
