@@ -1,10 +1,14 @@
 """Gets Django ready for a command that needs the database."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import django
 from django.core.management import call_command
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
 
 from voxtrail_analytics.errors import InputError
 
@@ -14,13 +18,29 @@ if TYPE_CHECKING:
 SETTINGS = "voxtrail_site.settings"
 
 
-def open_installation(settings_module: str = SETTINGS) -> None:
-    """Load the settings and bring the database up to date, creating it if need be."""
+def load_settings(settings_module: str = SETTINGS) -> None:
     # Set, not defaulted: a stray variable must not swap in the demo's or the tests' URL map.
     os.environ["DJANGO_SETTINGS_MODULE"] = settings_module
     django.setup()
-    call_command("migrate", verbosity=0)
-    call_command("createcachetable", verbosity=0)
+
+
+def open_installation(settings_module: str = SETTINGS) -> None:
+    """Load the settings and bring the database up to date, creating it if need be."""
+    load_settings(settings_module)
+    _connect()
+    with _one_at_a_time():
+        call_command("migrate", verbosity=0)
+        call_command("createcachetable", verbosity=0)
+
+
+def require_current_database() -> None:
+    """For a process that is one of many, and so leaves migrating to `voxtrail migrate`."""
+    _connect()
+    executor = MigrationExecutor(connection)
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        raise InputError("The database is not up to date. Run `voxtrail migrate`.")
+    if executor.loader.applied_migrations.keys() - executor.loader.disk_migrations.keys():
+        raise InputError("The database is from a later version of Voxtrail. Upgrade this machine.")
 
 
 def open_study(code: str) -> "Study":
@@ -31,3 +51,23 @@ def open_study(code: str) -> "Study":
         return study
     known = ", ".join(Study.objects.values_list("code", flat=True)) or "none"
     raise InputError(f"There is no study with the code {code!r}. This installation has: {known}.")
+
+
+def _connect() -> None:
+    try:
+        connection.ensure_connection()
+    except OperationalError as error:
+        reason = str(error).partition("\n")[0]
+        raise InputError(f"Cannot open the database (VOXTRAIL_DATABASE_URL): {reason}") from error
+
+
+@contextmanager
+def _one_at_a_time() -> Iterator[None]:
+    """Machines that start together would otherwise all make the same tables."""
+    if connection.vendor != "postgresql":
+        yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(hashtext('voxtrail migrate'))")
+        yield  # a failure ends the process, and the lock with it
+        cursor.execute("SELECT pg_advisory_unlock(hashtext('voxtrail migrate'))")

@@ -24,10 +24,12 @@ def web(bind: str, *, workers: int = 2) -> list[str]:
 
 def worker(*queues: str) -> list[str]:
     # One job at a time in one process, so that models stay loaded. For more, start more workers.
-    return _celery(
+    command = _celery(
         *("worker", "--pool=solo", f"--queues={','.join(queues)}", f"--hostname={queues[0]}@%h"),
         *("--without-gossip", "--without-mingle", "--without-heartbeat"),
     )
+    # Heavy work runs at low priority, so that Whisper never slows an Alexa turn.
+    return command if "quick" in queues else ["nice", "-n", "19", *command]
 
 
 def scheduler() -> list[str]:
@@ -51,8 +53,7 @@ def run_all(listener: socket.socket, on_start: Callable[[], None] = lambda: None
     commands = [
         web(f"fd://{listener.fileno()}"),
         worker("quick"),
-        # At low priority, so that Whisper never slows an Alexa turn.
-        ["nice", *worker("speech", "bulk")],
+        worker("speech", "bulk"),
         scheduler(),
     ]
     supervise(commands, on_start, pass_fds=[listener.fileno()])

@@ -1,13 +1,18 @@
 """Real servers on loopback, started for a test or a benchmark and stopped after it."""
 
+import json
 import os
 import shutil
 import socket
 import subprocess
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.parse import quote
+
+import boto3
+from botocore.exceptions import BotoCoreError, ClientError
 
 from tests.support import needs
 
@@ -71,3 +76,44 @@ def redis():
     with running(command, stdout=subprocess.DEVNULL):
         wait_for(lambda: listening(port), "Redis")
         yield f"redis://127.0.0.1:{port}/0"
+
+
+@contextmanager
+def s3():
+    """A new SeaweedFS server's empty bucket, as a VOXTRAIL_STORAGE_URL with its keys."""
+    key, secret = "voxtrail", "only/for+tests"
+    identity = {
+        "name": key,
+        "credentials": [{"accessKey": key, "secretKey": secret}],
+        "actions": ["Admin"],
+    }
+    with tempfile.TemporaryDirectory(prefix="voxtrail-s3-") as folder:
+        Path(folder, "s3.json").write_text(json.dumps({"identities": [identity]}))
+        port = free_port()
+        command = [needs.program("weed"), "server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1"]
+        command += ["-master.telemetry=false", "-master.peers=none", "-volume.max=100"]
+        command += ["-master.volumeSizeLimitMB=256", "-volume.minFreeSpace=0"]
+        command += ["-s3", "-s3.config=s3.json", f"-s3.port={port}", "-s3.port.iceberg=0"]
+        command += [f"-{part}.port={free_port()}" for part in ("master", "volume", "filer")]
+        for part in ("master", "volume", "filer", "s3"):
+            command.append(f"-{part}.port.grpc={free_port()}")
+        command += [f"-{part}.localSocket={folder}/{part}.sock" for part in ("filer", "s3")]
+        client = boto3.client(
+            "s3",
+            endpoint_url=f"http://127.0.0.1:{port}",
+            aws_access_key_id=key,
+            aws_secret_access_key=secret,
+            region_name="us-east-1",
+        )
+
+        def usable():
+            with suppress(BotoCoreError, ClientError):
+                return listening(port) and client.create_bucket(Bucket="voxtrail")
+
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "cwd": folder}
+        with running(command, **quiet) as process:
+            try:
+                wait_for(usable, "SeaweedFS", 60)
+                yield f"http://{key}:{quote(secret, safe='')}@127.0.0.1:{port}/voxtrail"
+            finally:
+                process.kill()  # it would linger for ten seconds

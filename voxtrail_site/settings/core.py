@@ -2,23 +2,22 @@
 
 from urllib.parse import urlsplit
 
-import environ
+from environ import Env
 
+from voxtrail_site.environment import variable
 from voxtrail_site.home import home_path, secret_key
 from voxtrail_site.settings.api import API_APPS
 from voxtrail_site.settings.login import LOGIN_APPS, LOGIN_MIDDLEWARE
-
-env = environ.Env()
-env.prefix = "VOXTRAIL_"
+from voxtrail_site.settings.storage import file_store
 
 HOME = home_path()
 HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 DEBUG = False
-SECRET_KEY = env.str("SECRET_KEY", "") or secret_key(HOME)
+SECRET_KEY = variable("SECRET_KEY") or secret_key(HOME)
 
 # The address at which people and Amazon reach this installation.
-SITE_URL = env.str("URL", "http://127.0.0.1:8000").rstrip("/")
+SITE_URL = variable("URL", "http://127.0.0.1:8000").rstrip("/")
 ALLOWED_HOSTS = [urlsplit(SITE_URL).hostname, "127.0.0.1", "localhost"]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https:")
@@ -27,7 +26,7 @@ if SESSION_COOKIE_SECURE:
     ALLAUTH_TRUSTED_PROXY_COUNT = 1  # the one that ends TLS; or all staff would share its address
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
 
-ALEXA_SKILL_ID = env.str("ALEXA_SKILL_ID", "")
+ALEXA_SKILL_ID = variable("ALEXA_SKILL_ID")
 
 INSTALLED_APPS = [
     "voxtrail.staff",
@@ -78,7 +77,7 @@ TEMPLATES = [
     }
 ]
 
-_database = env.db_url("DATABASE_URL", f"sqlite:///{HOME / 'voxtrail.sqlite3'}")
+_database = Env.db_url_config(variable("DATABASE_URL", f"sqlite:///{HOME / 'voxtrail.sqlite3'}"))
 _database |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 if _database["ENGINE"].endswith("sqlite3"):
     _database["OPTIONS"] = {
@@ -88,6 +87,8 @@ if _database["ENGINE"].endswith("sqlite3"):
         # An acknowledged turn survives a power cut, and an erased row is overwritten.
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
     }
+else:
+    _database["OPTIONS"] = {"connect_timeout": 5} | _database.get("OPTIONS", {})
 DATABASES = {"default": _database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -102,6 +103,10 @@ CACHES = {
 
 # Recordings and exports. No URL maps here: they are served through the gate.
 MEDIA_ROOT = HOME / "files"
+STORAGES = {
+    "default": file_store(variable("STORAGE_URL")),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 FILE_UPLOAD_PERMISSIONS = 0o600
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000  # a folder of CHAT files with their audio
 
@@ -110,11 +115,11 @@ WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 600
 
 # Until a mail server is named, mail is written to a folder.
-vars().update(env.email_url("EMAIL_URL", f"filemail:///{HOME / 'outbox'}"))
+vars().update(Env.email_url_config(variable("EMAIL_URL", f"filemail:///{HOME / 'outbox'}")))
 EMAIL_TIMEOUT = 20
-DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", f"Voxtrail <voxtrail@{ALLOWED_HOSTS[0]}>")
+DEFAULT_FROM_EMAIL = variable("EMAIL_FROM", f"Voxtrail <voxtrail@{ALLOWED_HOSTS[0]}>")
 
-CELERY_BROKER_URL = env.str("BROKER_URL", f"sqla+sqlite:///{HOME / 'broker.sqlite3'}")
+CELERY_BROKER_URL = variable("BROKER_URL", f"sqla+sqlite:///{HOME / 'broker.sqlite3'}")
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
