@@ -60,6 +60,7 @@ class Verifier:
         self.skill_id = skill_id
         self._roots = Store(list(roots))
         self._load_chain = load_chain
+        self._trusted: dict[str, bytes] = {}
         self._signer = lru_cache(maxsize=16)(self._find_signer)
 
     def verify(self, body: bytes, headers: Mapping[str, str]) -> Envelope:
@@ -93,16 +94,24 @@ class Verifier:
         """The key at `url` and its expiry. `hour` makes the cache fetch it anew every hour."""
         policy = PolicyBuilder().store(self._roots).time(datetime.now(UTC))
         try:
-            leaf, *rest = x509.load_pem_x509_certificates(self._load_chain(url))
+            leaf, *rest = x509.load_pem_x509_certificates(pem := self._fetch(url))
             chain = policy.build_server_verifier(x509.DNSName(SIGNER)).verify(leaf, rest)
             key = leaf.public_key()
-        except OSError:
-            raise Rejected("the certificate could not be fetched") from None
         except (ValueError, VerificationError, UnsupportedAlgorithm):
             raise Rejected("the certificate is not trusted") from None
         if not isinstance(key, rsa.RSAPublicKey):
             raise Rejected("the certificate holds no RSA key")
+        self._trusted[url] = pem
         return key, min(certificate.not_valid_after_utc for certificate in chain)
+
+    def _fetch(self, url: str) -> bytes:
+        try:
+            return self._load_chain(url)
+        except OSError:
+            # One failed download must not end every interview. The chain is checked afresh.
+            if url in self._trusted:
+                return self._trusted[url]
+            raise Rejected("the certificate could not be fetched") from None
 
 
 def chain_url(url: str) -> str:

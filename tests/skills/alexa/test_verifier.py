@@ -108,6 +108,25 @@ def test_a_chain_is_fetched_once_and_still_expires():
     assert len(fetched) == 1
 
 
+def test_a_known_chain_outlasts_a_failed_download_until_it_expires():
+    def load_chain(url):
+        if not reachable:
+            raise OSError
+        return signer.chain()
+
+    with time_machine.travel(datetime(2027, 3, 1, 9, tzinfo=UTC)) as clock:
+        signer = LocalAuthority.create(lifetime=timedelta(hours=3))
+        verifier = Verifier(skill_id=SKILL_ID, roots=[signer.root], load_chain=load_chain)
+        reachable = True
+        verify(body(), signer=signer, verifier=verifier)
+        reachable = False
+        clock.shift(timedelta(hours=2))
+        assert verify(body(), signer=signer, verifier=verifier).kind == "LaunchRequest"
+        clock.shift(timedelta(hours=2))
+        with pytest.raises(Rejected, match="not trusted"):
+            verify(body(), signer=signer, verifier=verifier)
+
+
 @pytest.mark.parametrize(
     "url",
     [
