@@ -46,7 +46,7 @@ def update_features(session_id: int) -> None:
 
 
 def _embed(texts: dict[int, str], done: set[tuple[str, int]]) -> list[Embedding]:
-    version = analyzer().settings.text_model
+    version = analyzer().text_version if texts else ""
     digests = {pk: digest(version, text) for pk, text in texts.items()}
     needed = [pk for pk in texts if (digests[pk], pk) not in done]
     if not needed:
