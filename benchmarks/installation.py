@@ -16,4 +16,9 @@ def scratch_installation(settings: str = "voxtrail_site.demo.settings") -> Itera
         os.environ["VOXTRAIL_HOME"] = home
         isolate(port=8000)
         open_installation(settings)
-        yield
+        from voxtrail.jobs.services import finish_waking
+
+        try:
+            yield
+        finally:
+            finish_waking()

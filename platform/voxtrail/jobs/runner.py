@@ -3,9 +3,10 @@
 import logging
 import threading
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from datetime import timedelta
+from contextvars import ContextVar
+from datetime import datetime, timedelta
 
 from django.db import DatabaseError, connection, transaction
 from django.db.models import QuerySet
@@ -23,9 +24,13 @@ MAX_ATTEMPTS = 13
 # An urgent job counts no further, so it is tried every five minutes or so until it is done.
 URGENT_ATTEMPTS = 6
 
+# The job that is running here, and after it those that it has taken along.
+_held: ContextVar[list[Job]] = ContextVar("held")
+
 
 def due(*queues: str) -> QuerySet[Job]:
-    return Job.objects.filter(queue__in=queues, failed=False, due_at__lte=timezone.now())
+    # `failed=False` would be sent as NOT failed, by which SQLite cannot walk the index in order.
+    return Job.objects.filter(queue__in=queues, failed__in=[False], due_at__lte=timezone.now())
 
 
 def run_next(*queues: str) -> bool:
@@ -33,25 +38,41 @@ def run_next(*queues: str) -> bool:
     job = _take(queues)
     if job is None:
         return False
-    row = Job.objects.filter(pk=job.pk)
-    handler = HANDLERS[job.kind]
+    handler, held = HANDLERS[job.kind], [job]
     try:
-        with _lease_renewed(row):
+        with _holding(held):
             handler.run(job.subject)
     except Exception as error:
         # Where, but not the message: it may quote a name or a transcript.
         where = "".join(traceback.format_tb(error.__traceback__))
         logger.error("Job %s raised %s\n%s", job, type(error).__name__, where)
-        wait = handler.every or FIRST_RETRY * 2 ** (job.attempts - 1)
-        row.update(due_at=timezone.now() + wait, error=type(error).__name__)
+        wait = handler.every or _retry_wait(job)
+        _rows(held).update(due_at=timezone.now() + wait, error=type(error).__name__)
         return True
     if handler.every:
-        row.update(due_at=timezone.now() + handler.every, attempts=0, error="")
+        _rows(held).update(due_at=timezone.now() + handler.every, attempts=0, error="")
         # Its predecessors that were set aside would each, if retried, become a second schedule.
         Job.objects.filter(kind=job.kind, failed=True).delete()
     else:
-        row.delete()
+        _rows(held).delete()
     return True
+
+
+@transaction.atomic
+def take_along(subjects: Iterable[int]) -> set[int]:
+    """For a handler that works in batches: those of the subjects that it may, and must, do too.
+
+    Their jobs share this one's lease and its fate, so no other worker does them again. Only first
+    tries go together: once a batch has failed, each is tried alone, and one bad subject harms no
+    other.
+    """
+    held = _held.get([])
+    if not held or (job := held[0]).attempts > 1:
+        return set()
+    others = list(_due_among(kind=job.kind, subject__in=subjects, attempts=0))
+    _rows(others).update(attempts=1, due_at=_lease_end(job))
+    held += others
+    return {other.subject for other in others}
 
 
 def run_all(*queues: str) -> None:
@@ -70,10 +91,9 @@ def schedule_periodic() -> None:
 
 @transaction.atomic
 def _take(queues: tuple[str, ...]) -> Job | None:
-    waiting = due(*queues).select_for_update(skip_locked=True)
-    waiting = waiting.order_by("due_at", "pk")
-    urgent = [kind for kind, handler in HANDLERS.items() if handler.urgent]
-    while job := waiting.filter(kind__in=urgent).first() or waiting.first():
+    waiting = due(*queues).select_for_update(skip_locked=True).order_by("due_at", "pk")
+    urgent = [kind for kind, each in HANDLERS.items() if each.urgent and each.queue in queues]
+    while job := _due_among(kind__in=urgent).first() or waiting.first():
         # Counted when taken, so that a job which kills its worker is set aside too.
         if job.attempts >= MAX_ATTEMPTS:
             job.failed = True
@@ -82,30 +102,49 @@ def _take(queues: tuple[str, ...]) -> Job | None:
         job.attempts = min(
             job.attempts + 1, URGENT_ATTEMPTS if job.kind in urgent else MAX_ATTEMPTS
         )
-        job.due_at = timezone.now() + LEASE
+        job.due_at = _lease_end(job)
         job.save()
         # This run will see whatever its committed twins were asked to look at.
-        twins = waiting.filter(kind=job.kind, subject=job.subject).values_list("pk", flat=True)
-        Job.objects.filter(pk__in=list(twins)).delete()
+        _rows(_due_among(kind=job.kind, subject=job.subject)).delete()
         return job
     return None
 
 
+def _due_among(**which: object) -> QuerySet[Job]:
+    """Locks jobs by their kind. It names no queue, or SQLite would search the whole of that."""
+    jobs = Job.objects.filter(**which, failed=False, due_at__lte=timezone.now())
+    return jobs.select_for_update(skip_locked=True).order_by("due_at", "pk")
+
+
+def _rows(jobs: Iterable[Job]) -> QuerySet[Job]:
+    return Job.objects.filter(pk__in=[job.pk for job in jobs])
+
+
+def _retry_wait(job: Job) -> timedelta:
+    return FIRST_RETRY * 2 ** (job.attempts - 1)
+
+
+def _lease_end(job: Job) -> datetime:
+    """A job that kills its worker waits as long for its next try as one that raises."""
+    return timezone.now() + max(LEASE, _retry_wait(job))
+
+
 @contextmanager
-def _lease_renewed(row: QuerySet[Job]) -> Iterator[None]:
+def _holding(held: list[Job]) -> Iterator[None]:
     finished = threading.Event()
 
     def renew() -> None:
         while not finished.wait(LEASE.total_seconds() / 3):
             # A missed renewal only means that the job may run twice.
             with suppress(DatabaseError):
-                row.update(due_at=timezone.now() + LEASE)
+                _rows(held).update(due_at=_lease_end(held[0]))
             connection.close()
 
-    thread = threading.Thread(target=renew, daemon=True)
+    thread, token = threading.Thread(target=renew, daemon=True), _held.set(held)
     thread.start()
     try:
         yield
     finally:
+        _held.reset(token)
         finished.set()
         thread.join()

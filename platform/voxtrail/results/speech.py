@@ -3,6 +3,7 @@
 import logging
 import re
 from functools import cache
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from safetensors.numpy import save
 
 from voxtrail.interviews.models import Recording, Session
 from voxtrail.interviews.services.safety import report_distress
+from voxtrail.jobs.runner import take_along
 from voxtrail.jobs.services import enqueue, troubled
 from voxtrail.results.answers import UNHEARD
 from voxtrail.results.locks import lock
@@ -83,16 +85,12 @@ def _batch(session: Session, recording_id: int) -> list[Recording]:
     by_id = waiting.exclude(file="").select_related("answer").in_bulk()
     if recording_id not in by_id:
         return []
-    # A recording that has been in a failed batch is tried alone, so that it harms no other.
-    suspect = troubled("results.analyse", by_id)
-    batch = [by_id.pop(recording_id)]
-    if recording_id in suspect:
+    if troubled("results.analyse", [recording_id]):
         enqueue("results.update", session.participant_id)  # which no longer waits for this one
-        return batch
-    for pk, recording in by_id.items():
-        if pk not in suspect and sum(each.seconds for each in batch) < BATCH_SECONDS:
-            batch.append(recording)
-    return batch
+    first = by_id.pop(recording_id)
+    before = accumulate((each.seconds for each in by_id.values()), initial=first.seconds)
+    fitting = [pk for pk, seconds in zip(by_id, before, strict=False) if seconds < BATCH_SECONDS]
+    return [first, *(by_id[pk] for pk in sorted(take_along(fitting)))]
 
 
 def _clip(session: Session, recording: Recording) -> Clip:

@@ -1,13 +1,17 @@
+from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 
 import pytest
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
+from tests.support import factories
 from voxtrail.jobs import runner
 from voxtrail.jobs.models import Job, Queue
 from voxtrail.jobs.registry import HANDLERS, Handler
-from voxtrail.jobs.services import enqueue
+from voxtrail.jobs.services import enqueue, enqueue_many, troubled
+from voxtrail.studies.models import Participant
 
 pytestmark = pytest.mark.django_db
 
@@ -127,3 +131,65 @@ def test_a_periodic_job_that_recovers_keeps_one_schedule(register):
     runner.schedule_periodic()
     runner.run_all(Queue.QUICK)
     assert not Job.objects.get(kind="test").failed
+
+
+def test_a_batch_is_held_by_one_worker_and_done_once(register):
+    batches = []
+
+    def handler(subject):
+        batches.append({subject, *runner.take_along([1, 2, 3])})
+        assert {job.subject for job in runner.due(Queue.QUICK)} <= {4}
+
+    register(handler)
+    enqueue_many("test", [1, 2, 3, 4])
+    runner.run_all(Queue.QUICK)
+    assert batches == [{1, 2, 3}, {4}]
+    assert not Job.objects.exists()
+
+
+@pytest.mark.parametrize("fault", [RuntimeError, SystemExit], ids=["raises", "kills its worker"])
+def test_a_bad_subject_fails_one_batch_and_then_only_itself(register, time_machine, fault):
+    done, failures, everyone = [], [], [1, 2, 3, 4]
+
+    def handler(subject):
+        batch = {subject, *runner.take_along(everyone)}
+        if 3 in batch:
+            failures.append(batch)
+            raise fault
+        done.extend(batch)
+
+    register(handler)
+    enqueue_many("test", everyone)
+    given_up = []
+    for _ in range(60):  # minutes
+        while runner.due(Queue.QUICK):
+            with suppress(SystemExit):
+                runner.run_next(Queue.QUICK)
+        given_up.append(troubled("test", everyone))
+        time_machine.move_to(timezone.now() + timedelta(seconds=61))
+    assert done == [1, 2, 4]
+    assert failures == [{1, 2, 3, 4}, *[{3}] * 8]  # ever more seldom
+    assert given_up[:3] == [set(), set(), {3}]
+
+
+def test_a_whole_cohort_is_enqueued_in_one_statement(register, study, django_assert_num_queries):
+    done, people = [], [factories.participant(study).pk for _ in range(3)]
+    Job.objects.all().delete()
+    register(done.append)
+    with django_assert_num_queries(1):
+        enqueue_many("test", Participant.objects.filter(study=study).values_list("pk", flat=True))
+    runner.run_all(Queue.QUICK)
+    assert sorted(done) == people
+
+
+def test_taking_a_job_costs_the_same_however_many_wait(register):
+    register(lambda subject: None)
+    steps = []
+    for waiting in (300, 3000):
+        enqueue_many("test", range(Job.objects.count() + 1, waiting))
+        counted = []
+        connection.connection.set_progress_handler(partial(counted.append, 1), 10)
+        runner.run_next(Queue.QUICK)
+        connection.connection.set_progress_handler(None, 0)
+        steps.append(len(counted))
+    assert steps[1] < 1.5 * steps[0]

@@ -115,7 +115,7 @@ def test_scores_do_not_wait_for_a_cut_that_keeps_failing(files):
     recorder = Recorder()
     recorder.interview()
     recorder.send(0)
-    Job.objects.filter(kind=pieces.CUT).update(error="OSError")
+    Job.objects.filter(kind=pieces.CUT).update(attempts=3)
     handlers.sweep()
     factories.run_jobs(Queue.QUICK)
     assert Scoring.objects.get().items["7"]["status"] == "invalid"
