@@ -2,7 +2,9 @@
 
 import json
 import shutil
-from contextlib import suppress
+import sqlite3
+import time
+from contextlib import closing, suppress
 from pathlib import Path
 
 from django.conf import settings
@@ -25,6 +27,7 @@ from voxtrail.studies.roles import Permission
 from voxtrail_analytics.errors import InputError
 
 TOMBSTONES = "erasures"  # a folder in storage, where restoring the database cannot undo them
+LOG_TRIES = 8
 
 
 def what_goes(participant: Participant) -> dict[str, int]:
@@ -87,11 +90,20 @@ def finish(study_id: int) -> None:
     for folder in (settings.HOME / SCRATCH).glob(f"{study_id}-*"):
         shutil.rmtree(folder, ignore_errors=True)
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        # The write-ahead log still holds the pages as they were.
-        with connection.cursor() as cursor:
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-            if cursor.fetchone()[0]:
-                raise TimeoutError("The database was busy.")
+        _empty_log()
+
+
+def _empty_log() -> None:
+    """SQLite's write-ahead log still holds the pages as they were.
+
+    Emptying it keeps every writer out while it waits for readers, so each try waits only a moment.
+    """
+    with closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=0.05)) as database:
+        for _ in range(LOG_TRIES):
+            if not database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                return
+            time.sleep(0.2)
+    raise TimeoutError("The database was busy.")
 
 
 def erase_again() -> int:

@@ -6,9 +6,11 @@ from django.db import transaction
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from tests.support import factories
 from tests.support.staff import days_ago, enrolled, held
 from voxtrail.studies.gate import OPERATOR
 from voxtrail.studies.models import Participant
+from voxtrail.studies.services import schedule
 from voxtrail.studies.services.schedule import reschedule_visit
 from voxtrail.studies.services.studies import update_study
 
@@ -105,3 +107,12 @@ def test_whatever_is_changed_windows_stay_in_order_and_apart(participant, steps)
         transaction.set_rollback(True)
     assert all(visit.opens_on <= visit.due_on <= visit.closes_on for visit in visits)
     assert all(first.closes_on < second.opens_on for first, second in pairwise(visits))
+
+
+def test_a_worker_replans_most_of_a_large_study(study, monkeypatch):
+    monkeypatch.setattr(schedule, "REPLANNED_AT_ONCE", 1)
+    first, second = enrolled(study, ago=30), enrolled(study, ago=30)
+    update_study(by=OPERATOR, study=study, interval_days=120, visit_count=9)
+    assert due(first) != due(second)
+    factories.run_jobs()
+    assert due(first) == due(second) == [120 * n - 30 for n in range(9)]

@@ -1,13 +1,14 @@
 """When each visit falls."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 
+from voxtrail.jobs.services import enqueue_many
 from voxtrail.studies import audit, gate
 from voxtrail.studies.gate import Actor
 from voxtrail.studies.models import BatteryVersion, Participant, Study, Visit
@@ -16,6 +17,7 @@ from voxtrail_analytics.battery.rotation import form_for_visit
 
 DAY = timedelta(days=1)
 BATCH = 500
+REPLANNED_AT_ONCE = 200  # participants
 
 
 def plan_visits(participant: Participant, *, first_due: date) -> list[Visit]:
@@ -91,12 +93,29 @@ def _move(visit: Visit, due_on: date) -> None:
 def replan(study: Study, *, respace: bool) -> None:
     """Bring the schedules up to the study's settings.
 
-    A visit that has a session, or whose window has closed, is history and stays as it is. A new
-    interval (`respace`) moves only those that have not opened and that staff have not moved.
+    In a large study a worker does most of them, so that no interview waits for the database.
+    """
+    people = study.participants.order_by("pk")
+    if first := list(people[:REPLANNED_AT_ONCE]):
+        _replan(study, first, respace=respace)
+        rest = people.filter(pk__gt=first[-1].pk).values_list("pk", flat=True)
+        enqueue_many("studies.respace" if respace else "studies.replan", rest)
+
+
+@transaction.atomic
+def replan_participant(participant_id: int, *, respace: bool) -> None:
+    for participant in Participant.objects.select_for_update(no_key=True).filter(pk=participant_id):
+        _replan(participant.study, [participant], respace=respace)
+
+
+def _replan(study: Study, people: Sequence[Participant], *, respace: bool) -> None:
+    """A visit that has a session, or whose window has closed, is history and stays as it is.
+
+    A new interval (`respace`) moves only those that have not opened and that staff have not moved.
     """
     today = timezone.now().date()
     interval = timedelta(days=study.interval_days)
-    visits = Visit.objects.filter(participant__study=study)
+    visits = Visit.objects.filter(participant__in=people)
     visits.filter(number__gt=study.visit_count, closes_on__gte=today, sessions=None).delete()
     held = set(visits.filter(sessions__isnull=False).values_list("pk", flat=True))
     schedules: defaultdict[int, dict[int, Visit]] = defaultdict(dict)
@@ -104,7 +123,7 @@ def replan(study: Study, *, respace: bool) -> None:
         schedules[each.participant_id][each.number] = each
 
     added, changed = [], []
-    for participant in study.participants.all():
+    for participant in people:
         previous = None
         for number in range(1, study.visit_count + 1):
             # Never in the past, where it would be missed before anyone knew of it.
