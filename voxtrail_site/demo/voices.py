@@ -4,7 +4,7 @@ from django.db import transaction
 
 from voxtrail.interviews.models import Session
 from voxtrail.interviews.services.additions import add_to_session
-from voxtrail.interviews.services.recordings import staging
+from voxtrail.interviews.services.staged import staging
 from voxtrail.jobs.models import Job
 from voxtrail.jobs.services import enqueue
 from voxtrail.results.models import VoiceVersion

@@ -11,6 +11,7 @@ from django.db import transaction
 
 from voxtrail.interviews.models import Session
 from voxtrail.interviews.services import pieces, recordings
+from voxtrail.interviews.services.staged import staging
 from voxtrail.jobs.services import enqueue
 from voxtrail.results.speech import analyzer
 from voxtrail.studies.models import BatteryVersion, Channel, Participant
@@ -50,7 +51,7 @@ def cut_session(session_id: int) -> None:
         by_place = defaultdict(list)
         for question in questions:
             by_place[question.place].append(question.answer)
-        with recordings.staging():
+        with staging():
             _store(session, {place: _joined(clips) for place, clips in by_place.items()})
     pieces.discard_pieces(session_id)
 

@@ -5,7 +5,7 @@ from tests.support import factories
 from tests.support.exchange import wav
 from tests.support.interviews import add_sound, hold_session
 from voxtrail.interviews.models import Recording
-from voxtrail.interviews.services.recordings import staging
+from voxtrail.interviews.services.staged import staging
 from voxtrail.jobs.models import Job
 from voxtrail_analytics.errors import InputError
 

@@ -16,6 +16,7 @@ from voxtrail.accounts.models import User
 from voxtrail.exchange.exports.release import IMPLIED, NEEDS
 from voxtrail.exchange.models import Export, Freeze, FrozenRecord
 from voxtrail.exchange.storage import delete_with_files
+from voxtrail.interviews.services.staged import staging, store
 from voxtrail.jobs.services import enqueue
 from voxtrail.results.locks import lock
 from voxtrail.studies import audit, gate
@@ -123,17 +124,17 @@ def make(pk: int) -> None:
     if not (export := waiting.select_related("study", "freeze").first()):
         return
     started = timezone.now()
-    try:
-        with built(export) as (folder, counts), folder.with_suffix(".zip").open("w+b") as file:
-            write_zip(folder, file)
-            export.file.save("", File(file), save=False)
-    except InputError as error:
-        waiting.update(status=Export.Status.FAILED, problem=str(error))
-        return
-    done = {"file": export.file.name, "size": export.file.size, "counts": counts}
-    # An erasure meanwhile has deleted the row, and this file may hold the person.
-    if not waiting.update(status=Export.Status.READY, created_at=started, **done):
-        export.file.delete(save=False)
+    with staging():
+        try:
+            with built(export) as (folder, counts), folder.with_suffix(".zip").open("w+b") as file:
+                write_zip(folder, file)
+                export.file = store("exports", File(file), ".zip")
+        except InputError as error:
+            waiting.update(status=Export.Status.FAILED, problem=str(error))
+            return
+        done = {"file": export.file.name, "size": export.file.size, "counts": counts}
+        # If an erasure has deleted the row meanwhile, the file goes too: it may hold the person.
+        waiting.update(status=Export.Status.READY, created_at=started, **done)
 
 
 def open_export(*, by: Actor, export: Export) -> IO[bytes]:

@@ -13,7 +13,7 @@ from voxtrail.exchange.imports.sessions import Chat, Sessions
 from voxtrail.exchange.reading import kinds
 from voxtrail.exchange.reading.files import Files
 from voxtrail.exchange.reading.types import Options, Reading
-from voxtrail.interviews.services.recordings import staging
+from voxtrail.interviews.services.staged import staging
 from voxtrail.results.locks import lock
 from voxtrail.studies import audit, gate
 from voxtrail.studies.gate import Actor

@@ -20,6 +20,7 @@ from voxtrail.exchange.imports.rights import RIGHTS
 from voxtrail.exchange.models import Import
 from voxtrail.exchange.reading.types import Options, Problem, Reading
 from voxtrail.exchange.storage import delete_with_files, discard
+from voxtrail.interviews.services.staged import staging, store
 from voxtrail.jobs.services import enqueue
 from voxtrail.studies import audit, gate
 from voxtrail.studies.gate import Actor
@@ -50,15 +51,11 @@ def start_import(
     if sum(upload.size or 0 for upload in uploads) > MAX_UPLOAD_BYTES:
         raise InputError(f"That is over {MAX_UPLOAD_BYTES // 10**9} GB. Send it in parts.")
     row = Import(study=study, kind=kind, by=_user(by))
-    with _as_archive(uploads) as archive:
-        row.file.save("", File(archive), save=False)
-    try:
+    with staging(), _as_archive(uploads) as archive:
+        row.file = store("imports", File(archive), ".zip")
         with transaction.atomic():
             row.save()
             audit.record(by, "import.uploaded", study, kind=kind)
-    except BaseException:
-        row.file.delete(save=False)
-        raise
     return revise_import(by=by, row=row, options=options or Options())
 
 

@@ -11,7 +11,7 @@ class Recording(InStudy):
 
     answer = models.ForeignKey(Answer, models.CASCADE, related_name="recordings")
     part = models.PositiveSmallIntegerField(null=True, blank=True)  # None: the whole answer
-    file = models.FileField(upload_to="recordings/")
+    file = models.FileField(upload_to="recordings/", db_index=True)
     content_type = models.CharField(max_length=40)
     sha256 = models.CharField(max_length=64)
     seconds = models.FloatField()
@@ -53,7 +53,7 @@ class Piece(InStudy):
     take = models.DateTimeField()
     ends_at = models.DateTimeField()
     number = models.PositiveIntegerField()  # from 0
-    file = models.FileField(upload_to="pieces/")
+    file = models.FileField(upload_to="pieces/", db_index=True)
 
     class Meta:
         ordering = ["take", "number"]

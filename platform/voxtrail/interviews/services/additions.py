@@ -5,6 +5,7 @@ from django.db import transaction
 from voxtrail.interviews.models import Recording, Session
 from voxtrail.interviews.services import recordings
 from voxtrail.interviews.services.files import require_uploads
+from voxtrail.interviews.services.staged import staging
 from voxtrail.studies import audit
 from voxtrail.studies.gate import Actor
 from voxtrail.studies.models import BatteryVersion
@@ -22,7 +23,7 @@ def add_to_session(
     parts = BatteryVersion.load(session.battery_id).part_count(item)
     if part is not None and not 1 <= part <= parts:
         raise InputError(f"Item {item} has no part {part}.")
-    with recordings.staging():
+    with staging():
         sound = recordings.stage(data, name)
         with transaction.atomic():
             participant = recordings.hold_consent(session.participant_id)

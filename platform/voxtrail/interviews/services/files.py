@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from voxtrail.interviews.models import Session
 from voxtrail.interviews.services import recordings
+from voxtrail.interviews.services.staged import staging
 from voxtrail.interviews.services.uploads import Given, Upload, add_session
 from voxtrail.studies import gate
 from voxtrail.studies.gate import Actor
@@ -50,7 +51,7 @@ def add_files(
     recordings.require_audio_consent(participant)
     started_at = datetime.combine(day, at or MIDDAY, ZoneInfo(participant.timezone or "UTC"))
     answers, faults = [], []
-    with recordings.staging():
+    with staging():
         for file in files:
             try:
                 sound = recordings.stage(_read(file), file.name)

@@ -1,6 +1,5 @@
 """What the recorder beside an Echo hears, from its first piece until it has been cut."""
 
-import secrets
 from datetime import datetime, timedelta
 
 from django.core.files.base import ContentFile
@@ -11,6 +10,7 @@ from django.db.models import QuerySet
 from voxtrail.interviews.models import MissingSound, Piece, Session
 from voxtrail.interviews.services import recordings
 from voxtrail.interviews.services.sessions import open_session
+from voxtrail.interviews.services.staged import staging, store
 from voxtrail.jobs.services import enqueue, troubled
 from voxtrail.studies import audit
 from voxtrail.studies.models import Channel, Visit
@@ -50,24 +50,20 @@ def receive_piece(
     recordings.require_audio_consent(session.participant)
     if not at - LONGEST_KEPT < take <= ends_at < at + CLOCK_ERROR:
         raise InputError("The piece's times are not possible.")
-    name, kept = default_storage.save(f"pieces/{secrets.token_hex(16)}", ContentFile(data)), False
-    try:
+    with staging():
+        name = store("pieces", ContentFile(data))
         with transaction.atomic():
             recordings.hold_consent(session.participant_id)
             if not uncut(session).exists():
                 return
             if max(number, session.pieces.count()) >= MAX_PIECES:
                 raise InputError("The recording is longer than the limit of two hours.")
-            _, new = session.pieces.get_or_create(
+            session.pieces.get_or_create(
                 take=take, number=number, defaults={"ends_at": ends_at, "file": name}
             )
             session.refresh_from_db(fields=["finished_at"])
             if is_whole(session):
                 enqueue(CUT, session.pk)
-        kept = new
-    finally:
-        if not kept:
-            default_storage.delete(name)
 
 
 def is_whole(session: Session) -> bool:

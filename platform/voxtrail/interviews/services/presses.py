@@ -8,6 +8,7 @@ from django.db.models import Max
 
 from voxtrail.interviews.models import MissingSound, Recording, Session, Turn
 from voxtrail.interviews.services import recordings
+from voxtrail.interviews.services.staged import staging
 from voxtrail.interviews.services.turns import take_turn
 from voxtrail.jobs.services import enqueue
 from voxtrail.studies import audit
@@ -61,7 +62,7 @@ def receive_sound(*, visit: Visit, key: str, data: bytes) -> None:
     missing = MissingSound.objects.filter(session__visit=visit, key=key, item__isnull=False)
     if not missing.exists():
         return
-    with recordings.staging():
+    with staging():
         try:
             recordings.require_audio_consent(visit.participant)
             sound = recordings.stage(data, max_seconds=MAX_ANSWER_SECONDS)

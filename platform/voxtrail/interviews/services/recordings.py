@@ -1,17 +1,13 @@
 """Keeping the sound of an answer."""
 
-import secrets
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 
 from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
-from django.db import transaction
 
 from voxtrail.interviews.models import Answer, Recording
+from voxtrail.interviews.services.staged import store
 from voxtrail.jobs.services import enqueue
 from voxtrail.studies.models import Participant
 from voxtrail_analytics.errors import InputError
@@ -28,8 +24,6 @@ _SIGNATURES = {
     b"\x1a\x45\xdf\xa3": "audio/webm",
 }
 
-_staged: ContextVar[list[str]] = ContextVar("staged")
-
 
 @dataclass(frozen=True)
 class Sound:
@@ -39,30 +33,6 @@ class Sound:
     content_type: str
     sha256: str
     seconds: float
-
-
-@contextmanager
-def staging() -> Iterator[None]:
-    """Removes the files staged inside it that end up with no row.
-
-    Storage knows nothing of transactions, so put this outside the outermost one:
-    `with staging(), transaction.atomic():`. Inner uses leave the work to the outer one.
-    """
-    if _staged.get(None) is not None:
-        yield
-        return
-    names: list[str] = []
-    token = _staged.set(names)
-    try:
-        yield
-    finally:
-        _staged.reset(token)
-        broken = transaction.get_connection().needs_rollback
-        for start in range(0, len(names), 500):
-            batch = names[start : start + 500]
-            kept = Recording.objects.filter(file__in=batch).values_list("file", flat=True)
-            for name in set(batch).difference(() if broken else kept):
-                default_storage.delete(name)
 
 
 def check_size(size: int, name: str = "") -> None:
@@ -81,9 +51,7 @@ def check_sound(data: bytes, name: str = "", max_seconds: float = MAX_SECONDS) -
 def stage(data: bytes, name: str = "", max_seconds: float = MAX_SECONDS) -> Sound:
     """Checks and stores a file, inside `staging`. It is slow, so best done before a transaction."""
     seconds = check_sound(data, name, max_seconds)
-    staged = _staged.get()
-    stored = default_storage.save(f"recordings/{secrets.token_hex(16)}", ContentFile(data))
-    staged.append(stored)
+    stored = store("recordings", ContentFile(data))
     kind = next((kind for mark, kind in _SIGNATURES.items() if mark in data[:12]), "audio/mpeg")
     return Sound(stored, kind, sha256(data).hexdigest(), seconds)
 

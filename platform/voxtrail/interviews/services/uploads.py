@@ -91,7 +91,7 @@ def add_session(*, by: Actor, upload: Upload, imported: bool = False) -> Session
 
     An `imported` session is an old one, about which no mail is sent. With sound, call this as:
 
-        with recordings.staging():
+        with staging():
             answers = [Given(7, sound=recordings.stage(data))]
             add_session(by=user, upload=Upload(participant, started_at, answers))
     """
