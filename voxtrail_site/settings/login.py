@@ -40,6 +40,7 @@ ACCOUNT_SESSION_REMEMBER = False
 # The lockout. A whole clinic may share one address, so that limit is the looser.
 ACCOUNT_RATE_LIMITS = {"login": "120/m/ip", "login_failed": "30/m/ip,5/15m/key"}
 
+MFA_ADAPTER = "voxtrail.accounts.second_factor.MFAAdapter"
 MFA_SUPPORTED_TYPES = ["totp", "recovery_codes"]
 MFA_ALLOW_UNVERIFIED_EMAIL = True
 MFA_TOTP_ISSUER = "Voxtrail"
