@@ -13,10 +13,13 @@ def home_path() -> Path:
 
 def secret_key(home: Path) -> str:
     """The installation's key, generated on first use."""
-    path = home / "secret-key"
+    return random_once(home / "secret-key")
+
+
+def random_once(path: Path) -> str:
     if not path.exists():
         # Linking publishes the file whole, and fails if another process was first.
-        with NamedTemporaryFile("w", dir=home) as draft, suppress(FileExistsError):
+        with NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
             draft.write(secrets.token_urlsafe(50))
             draft.flush()
             os.link(draft.name, path)

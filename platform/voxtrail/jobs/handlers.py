@@ -4,8 +4,11 @@ from datetime import timedelta
 
 from celery import current_app
 
+from voxtrail.jobs import heartbeat
 from voxtrail.jobs.models import Queue
 from voxtrail.jobs.registry import periodic
+
+periodic("jobs.forget_the_dead", every=timedelta(days=1))(heartbeat.forget_the_dead)
 
 
 @periodic("jobs.purge_broker", every=timedelta(hours=1))

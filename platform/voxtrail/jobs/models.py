@@ -20,6 +20,8 @@ class Job(models.Model):
     attempts = models.PositiveSmallIntegerField(default=0)
     failed = models.BooleanField(default=False)
     error = models.CharField(max_length=200, blank=True)
+    # When a periodic job last succeeded.
+    done_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
         indexes = [
@@ -29,3 +31,19 @@ class Job(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} {self.subject}"
+
+
+class Heartbeat(models.Model):
+    """A running process's word that it is alive. It has a row for each of its roles."""
+
+    process = models.CharField(max_length=300)  # host:pid
+    role = models.CharField(max_length=10)
+    # Processes that share an installation have the same.
+    fingerprint = models.CharField(max_length=16)
+    seen_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["process", "role"], name="one_heartbeat")]
+
+    def __str__(self) -> str:
+        return f"{self.role} {self.process}"
