@@ -50,20 +50,34 @@ METHODS = _by_name(
         "either",
         "Each sentence's word vectors, sound and word times",
     ),
-    Method("masked-prompt", "masked_prompt:MaskedPrompt", "text", "BERT fills in a label word"),
-    Method("lora-prompt", "lora_prompt:LoraPrompt", "text", "A prompted causal model, with LoRA"),
-    Method("prompt-tuning", "prompt_tuning:PromptTuning", "text", "A causal model's soft prompt"),
-    Method("conditional", "conditional:Conditional", "text", "The likelihood under each label"),
+    Method(
+        "masked-prompt", "language.masked_prompt:MaskedPrompt", "text", "BERT fills in a label word"
+    ),
+    Method(
+        "lora-prompt",
+        "language.lora_prompt:LoraPrompt",
+        "text",
+        "A prompted causal model, with LoRA",
+    ),
+    Method(
+        "prompt-tuning",
+        "language.prompt_tuning:PromptTuning",
+        "text",
+        "A causal model's soft prompt",
+    ),
+    Method(
+        "conditional", "language.conditional:Conditional", "text", "The likelihood under each label"
+    ),
     Method(
         "bert-finetune",
-        "finetune:BertFinetune",
+        "language.finetune:BertFinetune",
         "text",
         "BERT fine-tuned on histories or pairs of visits",
         _BOTH,
     ),
     Method(
         "lora-finetune",
-        "finetune:LoraFinetune",
+        "language.finetune:LoraFinetune",
         "text",
         "A causal model with LoRA, on histories or pairs of visits",
         _BOTH,

@@ -1,0 +1,1 @@
+"""Methods that fine-tune or prompt a pre-trained language model."""
