@@ -35,6 +35,12 @@ def test_an_invitation_is_mailed_and_works_once(study, manager, mailoutbox):
     assert Client().get(link).status_code == 404
 
 
+def test_a_new_colleague_goes_straight_to_their_second_factor(study, client, settings):
+    settings.REQUIRE_TWO_FACTOR = True
+    link = url("invitation", invite(by=OPERATOR, study=study, **INVITATION))
+    assert "Set up two-factor sign-in" in client.post(link, JOIN, follow=True).text
+
+
 def test_without_a_mail_server_the_link_is_shown(study, manager, settings):
     settings.EMAIL_BACKEND = NO_MAIL_SERVER
     client = signed_in(manager)

@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from allauth.account.internal.flows.reauthentication import reauthenticate_by_password
+from allauth.account.utils import perform_login
 from django import forms
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse
 
 from voxtrail.accounts import services as accounts
 from voxtrail.accounts.models import User
@@ -15,7 +16,12 @@ from voxtrail.staff.forms.accounts import JoinForm, SetupForm
 from voxtrail.staff.views.common import form_page
 from voxtrail.studies.services import members
 
-READY = "Your account is ready. Sign in to begin."
+
+def _welcome(request: HttpRequest, user: User) -> HttpResponse:
+    """They have just typed their password twice, so it is not asked for again."""
+    response = perform_login(request, user)
+    reauthenticate_by_password(request)
+    return response
 
 
 @login_not_required
@@ -24,14 +30,14 @@ def setup(request: HttpRequest, key: str) -> HttpResponse:
     return form_page(
         request,
         SetupForm,
-        lambda form: accounts.create_first_administrator(key=key, **form.cleaned_data),
+        lambda form: _welcome(
+            request, accounts.create_first_administrator(key=key, **form.cleaned_data)
+        ),
         template="staff/entrance.html",
         title="Welcome to Voxtrail",
         lead="Make the first account. It will be an administrator, who creates studies and "
         "invites colleagues.",
         submit="Create my account",
-        done=READY,
-        back=reverse("account_login"),
     )
 
 
@@ -60,10 +66,8 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
     return form_page(
         request,
         JoinForm,
-        lambda form: members.join(secret=secret, **form.cleaned_data),
+        lambda form: _welcome(request, members.join(secret=secret, **form.cleaned_data)),
         lead=f"You will sign in as {found.email}.",
         submit="Create my account",
-        done=READY,
-        back=reverse("account_login"),
         **page,
     )
