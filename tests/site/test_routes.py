@@ -47,7 +47,7 @@ PAGES = [
     ({R, U}, "exports", "exchange: export download delete-export"),
     ({M}, "study", "exchange: retention"),
     ({C}, "participants", "exchange: erase"),
-    ({C}, "participants", "browser: new-link revoke-links upload"),
+    ({C}, "participants", "browser: new-link revoke-links script upload"),
     ({C, D}, "study", "dashboard: cohort review"),
     ({C, D}, "participants", "dashboard: participant saliency change answers report progress"),
     ({D}, "participants", "dashboard: note"),

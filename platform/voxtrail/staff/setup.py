@@ -1,9 +1,11 @@
-"""What a study's manager has still to do."""
+"""What has still to be done before a study can run."""
 
 from dataclasses import dataclass
 
+from django.conf import settings
 from django.urls import reverse
 
+from voxtrail.interviews.models import PersonalLink
 from voxtrail.studies.models import Study
 from voxtrail.studies.roles import Permission, Role, roles_with
 
@@ -15,6 +17,22 @@ class Step:
     done: bool
     url: str
     label: str
+
+
+def closed_channels(study: Study) -> dict[str, str]:
+    """Why "alexa" or "links" cannot work on this installation, though the study uses them."""
+    closed = {}
+    if study.uses_alexa and not settings.ALEXA_SKILL_ID:
+        closed["alexa"] = (
+            "No Echo can reach this installation until an administrator deploys the Alexa skill "
+            "and sets VOXTRAIL_ALEXA_SKILL_ID."
+        )
+    if {*study.channels} & {*PersonalLink.CHANNELS} and not settings.SITE_URL.startswith("https:"):
+        closed["links"] = (
+            "Personal links work only on the server itself until an administrator gives it an "
+            "https address in VOXTRAIL_URL."
+        )
+    return {} if study.simulated else closed
 
 
 def steps(study: Study, held: set[Permission]) -> list[Step]:

@@ -8,6 +8,7 @@ from django.core.files.uploadedfile import UploadedFile
 from voxtrail.interviews.services import links
 from voxtrail.staff.forms.base import PastDayField
 from voxtrail.staff.services.reminders import can_mail
+from voxtrail.staff.templatetags.frame import day
 from voxtrail.studies.models import BatteryVersion, Channel, Participant
 
 PRINT = "print"
@@ -26,7 +27,7 @@ class LinkForm(forms.Form):
         super().__init__(*args, **kwargs)
         fields: dict[str, Any] = self.fields
         fields["visit"].queryset = links.visits_to_come(participant)
-        fields["visit"].label_from_instance = lambda visit: f"{visit}, due {visit.due_on:%d %b %Y}"
+        fields["visit"].label_from_instance = lambda visit: f"{visit}, due {day(visit.due_on)}"
         channels = links.channels_for(participant)
         fields["channel"].choices = [(channel, CHANNELS[channel]) for channel in channels]
         fields["channel"].initial = next(iter(channels), None)
@@ -61,7 +62,9 @@ class UploadForm(forms.Form):
         widget=forms.TimeInput({"type": "time"}),
         help_text="Their own.",
     )
-    form = forms.ChoiceField(help_text="Without it, the items that differ by form get no score.")
+    form = forms.ChoiceField(
+        help_text="It heads the script. Without it, the items that differ by form get no score."
+    )
     named = FilesField(
         label="Recordings",
         required=False,

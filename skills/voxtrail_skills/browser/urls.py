@@ -20,5 +20,6 @@ urlpatterns = [
     path("go/<str:secret>/", include(behind_a_link)),
     path("participants/<int:pk>/links/new/", staff.new_link, name="new-link"),
     path("participants/<int:pk>/links/revoke/", staff.revoke_links, name="revoke-links"),
+    path("participants/<int:pk>/script/", staff.script, name="script"),
     path("participants/<int:pk>/upload/", staff.upload, name="upload"),
 ]

@@ -1,6 +1,7 @@
 """Issuing links, and uploading a session by page and by command."""
 
 import re
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -10,12 +11,14 @@ from django.urls import reverse
 from tests.support import axe, factories
 from tests.support.exchange import upload, wav
 from tests.support.recording import TABLET, link_for, recorded_by
-from tests.support.staff import enrolled, mail_server_down, signed_in, url
+from tests.support.staff import enrolled, held, mail_server_down, signed_in, url
 from voxtrail.interviews.models import PersonalLink, Recording
 from voxtrail.staff.services.reminders import send_now
 from voxtrail.staff.worklist import worklists
 from voxtrail.studies.models import AuditEvent
 from voxtrail.studies.roles import Role
+from voxtrail_analytics.battery.definition import default_battery
+from voxtrail_analytics.speech.folders import answer_file
 from voxtrail_site.cli import main
 
 ADDRESS = re.compile(r"http://\S+/go/[\w-]+/")
@@ -102,6 +105,31 @@ def send(staff, participant, **given):
 
 def places():
     return set(Recording.objects.values_list("answer__item", "part"))
+
+
+def test_the_examiner_s_script_has_the_next_visit_s_stimuli_and_not_the_key(staff, ada):
+    held(ada)
+    battery, form = default_battery(), ada.visits.get(number=2).form
+    script = staff.get(path("script", ada)).text
+    assert f"visit 2: form {form}" in script
+    assert " … ".join(battery.form(form).words) in script
+    assert battery.parts(13, form)[0].answers[0] not in script
+    names = re.findall(r"<code[^>]*>(.+?)</code>", script)
+    places = [answer_file(Path(f"{name}.wav"), battery) for name in names]
+    assert [(place.item.number, place.part or 1) for place in places] == [
+        (item.number, part.number)
+        for item in battery.items
+        for part in battery.parts(item.number, form)
+    ]
+
+
+def test_staff_are_told_of_a_channel_that_cannot_work_yet(staff, ada, settings):
+    def warnings():
+        return re.findall(r"VOXTRAIL_\w+", staff.get(url("participant", ada.pk)).text)
+
+    assert warnings() == ["VOXTRAIL_ALEXA_SKILL_ID", "VOXTRAIL_URL"]
+    settings.ALEXA_SKILL_ID, settings.SITE_URL = "a skill", "https://study.example.org"
+    assert warnings() == []
 
 
 def test_files_are_placed_by_name_or_one_by_one_and_twice_is_once(staff, ada):

@@ -15,7 +15,7 @@ LARGEST_BATTERY = 1_000_000
 
 class StudyForm(InSections, forms.ModelForm):
     SECTIONS = {
-        "Study": ["name", "code", "consent_version", "channels"],
+        "Study": ["name", "code", "consent_version", "channels", "simulated"],
         "Visits": ["visit_count", "interval_days", "window_days"],
         "Safety": ["responder_email", "emergency_number", "crisis_line"],
         "For participants": ["contact", "skill_url", "send_reminders"],
@@ -69,6 +69,12 @@ class StudyForm(InSections, forms.ModelForm):
 
 
 class NewStudyForm(StudyForm):
+    simulated = forms.BooleanField(
+        label="This is a rehearsal",
+        required=False,
+        help_text="Staff play the participants. The study is marked as simulated for good, sends "
+        "no reminders, and its models never reach a real one.",
+    )
     roles = RolesField(
         label="You will manage the study. Which other roles do you want?",
         roles=[role for role in Role if role not in (Role.MANAGER, Role.ASSESSOR)],

@@ -6,12 +6,13 @@ from django.utils.dateformat import format as format_date
 
 from voxtrail.accounts import mail
 from voxtrail.accounts.models import User
-from voxtrail.staff import navigation, trail
+from voxtrail.staff import navigation, setup, trail
 from voxtrail.studies import gate
 from voxtrail.studies.models import Participant
 
 register = template.Library()
 register.simple_tag(mail.is_delivered, name="mail_is_delivered")
+register.filter(setup.closed_channels)
 register.filter("action_name", trail.name_of)
 register.filter("action_detail", trail.describe)
 

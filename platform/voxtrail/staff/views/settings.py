@@ -8,11 +8,18 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
-from voxtrail.staff.forms.studies import BatteryForm, CohortForm, StudyForm, VariableForm
+from voxtrail.accounts.limits import takes_files
+from voxtrail.staff.forms.studies import (
+    LARGEST_BATTERY,
+    BatteryForm,
+    CohortForm,
+    StudyForm,
+    VariableForm,
+)
 from voxtrail.staff.services.notices import responders
 from voxtrail.staff.views.common import attempt, form_page, get_study, within
 from voxtrail.studies import gate
-from voxtrail.studies.models import Channel, Cohort, Study, Variable
+from voxtrail.studies.models import BatteryVersion, Channel, Cohort, Study, Variable
 from voxtrail.studies.roles import Permission
 from voxtrail.studies.services import studies
 
@@ -29,6 +36,7 @@ def summary(request: HttpRequest, code: str) -> HttpResponse:
         "title": "Settings",
         "study": study,
         "channels": [Channel(name).label for name in study.channels],
+        "battery": BatteryVersion.load(study.battery_id),
         "responders": responders(study),
         "cohorts": study.cohorts.annotate(people=Count("participant")).order_by("name"),
     }
@@ -49,6 +57,7 @@ def edit(request: HttpRequest, code: str) -> HttpResponse:
     )
 
 
+@takes_files(LARGEST_BATTERY)
 def battery(request: HttpRequest, code: str) -> HttpResponse:
     study = get_study(request, MANAGE, code)
     return form_page(

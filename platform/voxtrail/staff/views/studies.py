@@ -42,7 +42,7 @@ def new_study(request: HttpRequest) -> HttpResponse:
             "staff:study", create_study(by=request.user, **form.cleaned_data).code
         ),
         title="New study",
-        lead="Everything but the short code can be changed later.",
+        lead="Everything can be changed later, but the short code and whether it is a rehearsal.",
         submit="Create the study",
         done="The study has been created.",
         back=reverse("staff:studies"),

@@ -1,4 +1,4 @@
-"""Giving out and revoking personal links, and uploading a session."""
+"""Giving out and revoking personal links, and holding and uploading a session."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -15,13 +15,15 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from voxtrail.accounts import mail
+from voxtrail.accounts.limits import MAX_UPLOAD_BYTES, takes_files
 from voxtrail.interviews.services import links
 from voxtrail.interviews.services.files import File, add_files
 from voxtrail.staff.views.common import about, form_page, get_participant, return_to
 from voxtrail.staff.views.devices import qr_code
-from voxtrail.studies.models import Channel
+from voxtrail.studies.models import BatteryVersion, Channel
 from voxtrail.studies.roles import Permission
 from voxtrail_analytics.errors import InputError
+from voxtrail_skills.browser.examiner import examiner_script
 from voxtrail_skills.browser.forms import PRINT, LinkForm, UploadForm
 
 
@@ -85,6 +87,21 @@ def revoke_links(request: HttpRequest, pk: int) -> HttpResponse:
     )
 
 
+def script(request: HttpRequest, pk: int) -> HttpResponse:
+    person = get_participant(request, Permission.ADD_SESSIONS, pk)
+    frame, visit = about(person), links.visits_to_come(person).first()
+    if visit is None:
+        messages.error(request, "They have no visit still to come. Reschedule one first.")
+        return redirect(frame["back"])
+    context = {
+        "title": f"Script for {person.code}",
+        "visit": visit,
+        "script": examiner_script(BatteryVersion.load(person.study.battery_id), visit.form),
+    }
+    return render(request, "browser/script.html", context | frame)
+
+
+@takes_files(MAX_UPLOAD_BYTES)
 def upload(request: HttpRequest, pk: int) -> HttpResponse:
     person = get_participant(request, Permission.ADD_SESSIONS, pk)
 
