@@ -56,12 +56,18 @@ def store(folder: str, content: "File[Any]", suffix: str = "") -> str:
 def sweep(*, at: datetime) -> None:
     """Settles the files of processes that were killed."""
     abandoned = []
-    with suppress(FileNotFoundError):
-        for marker in default_storage.listdir(MARKERS)[1]:
-            with suppress(FileNotFoundError):
-                if default_storage.get_modified_time(f"{MARKERS}/{marker}") < at - ABANDONED_AFTER:
-                    abandoned.append(marker.replace("-", "/"))
+    for marker in listed(MARKERS):
+        with suppress(FileNotFoundError):
+            if default_storage.get_modified_time(marker) < at - ABANDONED_AFTER:
+                abandoned.append(marker.removeprefix(f"{MARKERS}/").replace("-", "/"))
     _settle(abandoned)
+
+
+def listed(folder: str) -> list[str]:
+    """The full names of the files in a folder of the storage, which need not exist."""
+    with suppress(FileNotFoundError):
+        return [f"{folder}/{name}" for name in default_storage.listdir(folder)[1]]
+    return []
 
 
 def referred_to(names: list[str]) -> set[str]:
