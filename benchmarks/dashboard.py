@@ -10,16 +10,15 @@ page before, and the clock runs from the start of navigation to the frame after 
 import os
 import sys
 from collections import defaultdict
-from collections.abc import Collection
 from functools import partial
 from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
 from timeit import repeat
-from typing import Any
 
 from playwright.sync_api import Page, sync_playwright
 
+from benchmarks.growth import grow
 from benchmarks.installation import scratch_installation
 from benchmarks.report import Report
 from tests.support import needs, servers
@@ -29,7 +28,6 @@ from voxtrail_site import processes
 SIZES = [int(size) for size in sys.argv[1:]] or [100, 10_000]
 WARM_UPS, LOADS = 3, 9
 ABOUT_A_SECOND = 1.25
-IDS_A_COPY = 10_000  # more than the demo has rows in any table that is copied
 
 STOPWATCH = """
 window.drawn = new Promise((resolve) => {
@@ -41,45 +39,6 @@ window.drawn = new Promise((resolve) => {
   look();
 });
 """
-
-
-def grow(originals: list[int], size: int) -> None:
-    """Copy people inside the database, which is the only quick way to write gigabytes."""
-    from django.db import connection, transaction
-
-    from voxtrail.interviews.models import Alert, Session
-    from voxtrail.results.models import Result, Scoring, Summary
-    from voxtrail.studies.models import Identity, Label, Participant, Visit
-
-    # Each table, parents first, with the way to its participant.
-    tables: dict[Any, str] = {
-        Participant: "pk",
-        **dict.fromkeys((Identity, Summary, Label, Visit, Session, Alert), "participant"),
-        **dict.fromkeys((Scoring, Result), "session__participant"),
-    }
-    have = Participant.objects.count()
-    for copy in range(have // len(originals), -(-size // len(originals))):
-        people = originals[max(0, have - copy * len(originals)) : size - copy * len(originals)]
-        with transaction.atomic(), connection.cursor() as cursor:
-            for table, path in tables.items():
-                names = [f'"{field.column}"' for field in table._meta.concrete_fields]
-                values = [_copied(field, copy, tables) for field in table._meta.concrete_fields]
-                rows = table.objects.filter(**{f"{path}__in": people})
-                rows = rows.filter(current=True) if table is Result else rows
-                chosen, parameters = rows.values("pk").query.sql_with_params()
-                cursor.execute(
-                    f"INSERT INTO {table._meta.db_table} ({', '.join(names)}) "
-                    f"SELECT {', '.join(values)} FROM {table._meta.db_table} "
-                    f"WHERE {table._meta.pk.column} IN ({chosen})",
-                    parameters,
-                )
-
-
-def _copied(field: Any, copy: int, tables: Collection[Any]) -> str:
-    column = f'"{field.column}"'
-    if field.primary_key or field.related_model in tables:
-        return f"{column} + {copy * IDS_A_COPY}"
-    return f"{column} || '-{copy}'" if field.name in ("code", "export_id") else column
 
 
 def seconds_to_draw(page: Page, address: str) -> float:
@@ -131,7 +90,7 @@ def measure() -> dict[str, list[float]]:
         browser.add_init_script(STOPWATCH)
         for size in SIZES:
             print(f"Growing the study to {size:,} participants", file=sys.stderr)
-            grow(originals, size)
+            grow(originals, size, without=["Turn", "Answer"])
             began = perf_counter()
             refresh_groups()
             found["groups"].append(perf_counter() - began)

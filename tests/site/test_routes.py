@@ -9,10 +9,11 @@ from uuid import uuid4
 
 import pytest
 from django.test import Client
-from django.urls import URLResolver, get_resolver, reverse
+from django.urls import reverse
 
 from tests.support import factories
 from tests.support.api import SECRET, Api, furnished, shared, undone
+from tests.support.routes import fill, routes
 from tests.support.staff import confirmed
 from voxtrail.studies.roles import Role
 
@@ -63,7 +64,7 @@ PAGES = [
 POSTING = {"staff:remove-note": {C}, "dashboard:alert": {D}}
 # No role in a study opens these.
 FOR_ADMINISTRATORS = [
-    (set(), "", "staff: administration activity new-study test-mail retry-jobs"),
+    (set(), "", "staff: administration activity new-study test-mail work retry-jobs"),
     (set(), "study", "staff: appoint-manager"),
     (set(), "members", "staff: account reset-factor password-link"),
 ]
@@ -104,30 +105,10 @@ EXCEPTIONS = {
 SAMPLES = {"seconds": 1, "turn_id": 1, "uidb36": "1", "path": "_dash-layout"}
 
 
-class Route(NamedTuple):
-    name: str
-    pattern: str
-    view: object
-
-
 class Attempt(NamedTuple):
     method: str
     path: str
     roles: set
-
-
-def walk(patterns, prefix="", namespace=""):
-    for each in patterns:
-        pattern = prefix + str(each.pattern)
-        if isinstance(each, URLResolver):
-            inner = f"{each.namespace}:" if each.namespace else namespace
-            yield from walk(each.url_patterns, pattern, inner)
-        else:
-            yield Route(namespace + (each.name or pattern), pattern, each.callback)
-
-
-def routes():
-    return list(walk(get_resolver().url_patterns))
 
 
 def listed(table):
@@ -165,10 +146,7 @@ def api_attempts(site):
 
 
 def sample_path(route, secret="wrong"):
-    samples = SAMPLES | {"key": uuid4(), "secret": secret}
-    parameter = r"\(\?P<(\w+)>(?:[^()]|\([^()]*\))*\)|<\w+:(\w+)>"
-    path = re.sub(parameter, lambda match: str(samples[match[1] or match[2]]), route.pattern)
-    return "/" + re.sub(r"[$^]", "", path)
+    return fill(route, SAMPLES | {"key": uuid4(), "secret": secret})
 
 
 def attempt(client, method, path):

@@ -62,15 +62,19 @@ def recorded(session, item=16):
     return recording
 
 
-def callback(client, panel, subject, query=""):
-    """Sends what Dash's renderer sends when a page's controls change."""
-    body = {
+def callback_body(panel, subject, query=""):
+    """What Dash's renderer sends when a page's controls change."""
+    return {
         "output": f"{panel}.children",
         "outputs": {"id": panel, "property": "children"},
         "inputs": [{"id": f"{panel}-query", "property": "data", "value": query}],
         "state": [{"id": f"{panel}-subject", "property": "data", "value": subject}],
         "changedPropIds": [f"{panel}-query.data"],
     }
+
+
+def callback(client, panel, subject, query=""):
+    body = callback_body(panel, subject, query)
     return client.post(url("dash", "_dash-update-component"), body, "application/json")
 
 
