@@ -17,6 +17,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.templatetags.static import static
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
+from pydantic_core import from_json
 from werkzeug.test import EnvironBuilder
 from werkzeug.wrappers import Response
 
@@ -62,7 +63,10 @@ app.clientside_callback(
 def _only_known_callbacks() -> None:
     """Dash would answer any other with a server error, as to a tab left open over an upgrade."""
     if flask.request.method == "POST":
-        body = flask.request.get_json(silent=True)
+        try:
+            body = from_json(flask.request.get_data())  # which, unlike Flask's, limits nesting
+        except ValueError:
+            flask.abort(400)
         output = str(body.get("output")) if isinstance(body, dict) else ""
         if "callback" not in app.callback_map.get(output, {}):
             flask.abort(400)

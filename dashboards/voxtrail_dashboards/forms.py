@@ -5,11 +5,10 @@ from typing import Any
 from django import forms
 from django.db.models import QuerySet
 
+from voxtrail.accounts.limits import MAX_MODEL_BYTES
 from voxtrail.results.selectors import stable_group
 from voxtrail.studies.models import Note, Participant, Study
 from voxtrail_dashboards.wording import FEATURE_SETS
-
-LARGEST_MODEL = 50 * 1024**2
 
 
 class CorrectionForm(forms.Form):
@@ -69,7 +68,7 @@ class ImportForm(forms.Form):
 
     def clean_file(self) -> bytes:
         file = self.cleaned_data["file"]
-        if file.size > LARGEST_MODEL:
+        if file.size > MAX_MODEL_BYTES:
             raise forms.ValidationError("This is over 50 MB, so it is not a Voxtrail model.")
         return file.read()
 

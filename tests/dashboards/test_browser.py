@@ -116,12 +116,11 @@ def test_the_cohort_by_keyboard_and_when_the_login_has_lapsed(page, visit, study
     expect(page.locator(".cohort tbody tr")).to_have_count(1)
     assert "?" not in page.url
 
-    # In a second window, since the refusal is rightly logged as an error.
-    window = page.context.browser.new_context(storage_state=page.context.storage_state())
-    stale = window.new_page()
+    # In a second tab, since the refusal is rightly logged as an error.
+    stale = page.context.new_page()
     stale.goto(page.url)
     stale.wait_for_function(DRAWN)
-    window.clear_cookies(name="sessionid")
+    page.context.clear_cookies(name="sessionid")
     stale.get_by_label("Search").fill("name")
     expect(stale.get_by_text("could not be updated")).to_be_visible()
 

@@ -19,16 +19,36 @@ QUIET = [
 ]
 
 
+# A script may catch what the policy stops, so no error need show.
+REPORT_VIOLATIONS = """document.addEventListener("securitypolicyviolation", (it) =>
+    policyViolated(`${it.documentURI}: ${it.effectiveDirective} stopped ${it.blockedURI}`))"""
+
+
+class Browser:
+    """Notes each violation of the Content-Security-Policy, in whichever window."""
+
+    def __init__(self, browser):
+        self._browser, self.violations = browser, []
+
+    def new_page(self, **options):
+        context = self._browser.new_context(**options)
+        context.expose_function("policyViolated", lambda line: self.violations.append(line))
+        context.add_init_script(REPORT_VIOLATIONS)
+        return context.new_page()
+
+
 @contextmanager
 def chromium(*flags):
+    """A browser that fails its test if any page breaks its Content-Security-Policy."""
     path = needs.program("chromium", "chromium-browser", "google-chrome")
     # Playwright runs an event loop in this thread, which Django would take for async code.
     os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
     try:
         with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=path, args=[*QUIET, *flags])
-            yield browser
-            browser.close()
+            launched = playwright.chromium.launch(executable_path=path, args=[*QUIET, *flags])
+            yield (browser := Browser(launched))
+            launched.close()
+        assert not browser.violations, browser.violations
     finally:
         del os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"]
 

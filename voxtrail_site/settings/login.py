@@ -38,7 +38,11 @@ ACCOUNT_EMAIL_SUBJECT_PREFIX = "Voxtrail: "
 ACCOUNT_REAUTHENTICATION_METHODS = ["password", "mfa"]
 ACCOUNT_SESSION_REMEMBER = False
 # The lockout. A whole clinic may share one address, so that limit is the looser.
-ACCOUNT_RATE_LIMITS = {"login": "120/m/ip", "login_failed": "30/m/ip,5/15m/key"}
+ACCOUNT_RATE_LIMITS = {
+    "login": "120/m/ip",
+    "login_failed": "30/m/ip,5/15m/key",
+    "upload": "300/h/user",  # ours: every page that takes files
+}
 
 MFA_ADAPTER = "voxtrail.accounts.second_factor.MFAAdapter"
 MFA_SUPPORTED_TYPES = ["totp", "recovery_codes"]

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from csp.constants import UNSAFE_INLINE
+from csp.decorators import csp_update
 from django import forms
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import render
 from django.utils import timezone
-from django.utils.cache import add_never_cache_headers
 from plotly.io.json import to_json_plotly
 
 from voxtrail.results.selectors import backlog
@@ -22,8 +23,8 @@ from voxtrail_analytics.errors import InputError
 from voxtrail_dashboards.app import mount
 from voxtrail_dashboards.panels.base import Children
 
-# Nothing from other hosts. Plotly writes its own styles, and sparklines are data.
-POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:"
+# Dash and Plotly write their own style sheets. Neither needs an inline script.
+_render_with_dash: Any = csp_update({"style-src": [UNSAFE_INLINE]})(render)  # type: ignore[arg-type]
 
 
 def page(
@@ -33,10 +34,8 @@ def page(
     if layout:
         get_token(request)  # sets the cookie that a callback sends back
         context |= {"dash": mount(), "layout": json.loads(to_json_plotly(layout))}
-    response = render(request, f"dashboard/{name}.html", {"section": "Dashboard"} | context)
-    response["Content-Security-Policy"] = POLICY
-    add_never_cache_headers(response)
-    return response
+    show = _render_with_dash if layout else render
+    return show(request, f"dashboard/{name}.html", {"section": "Dashboard"} | context)
 
 
 def about(request: HttpRequest, participant: Participant) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
+from voxtrail.accounts.limits import MAX_MODEL_BYTES, takes_files
 from voxtrail.jobs.models import Job
 from voxtrail.results.models import ModelVersion
 from voxtrail.results.selectors import labels_needed
@@ -88,6 +89,7 @@ def download(request: HttpRequest, pk: int) -> HttpResponse:
     return _back(request, found.study, form)
 
 
+@takes_files(MAX_MODEL_BYTES)
 def bring_in(request: HttpRequest, code: str) -> HttpResponse:
     study = _open(request, code)
     form = ImportForm(*posted(request))

@@ -5,12 +5,10 @@ from typing import Any
 
 from allauth.mfa.utils import is_mfa_enabled
 from django.conf import settings
-from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.signals import user_logged_in
 from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils.cache import add_never_cache_headers
 from django.utils.deprecation import MiddlewareMixin
 
 RENEW_AFTER_SECONDS = 60
@@ -42,6 +40,5 @@ class StaffSessionMiddleware(MiddlewareMixin):
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         # On a shared computer, Back must not show a participant after signing out.
-        if "Cache-Control" not in response and SESSION_KEY in request.session:
-            add_never_cache_headers(response)
+        response.setdefault("Cache-Control", "private, no-store")
         return response

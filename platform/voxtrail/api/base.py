@@ -17,13 +17,13 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework.viewsets import GenericViewSet
 
+from voxtrail.accounts.limits import MAX_BODY_BYTES, MEGABYTE, stated_length
 from voxtrail.api.errors import LengthRequired, TooLarge
 from voxtrail.studies import audit, gate
 from voxtrail.studies.models import Participant, Study
 from voxtrail.studies.roles import Permission
 
 NOTICE = "Research use only. Not a diagnosis."
-MEGABYTE = 1_000_000
 # The router knows these by name. Each has its usual status.
 _ROUTED = {"create": 201, "partial_update": 200, "destroy": 204}
 
@@ -108,11 +108,10 @@ class Resource(GenericViewSet):
         if lacking := [each for each in self.required(request.method) if each not in self.held]:
             raise PermissionDenied(f"This needs the permission {' and '.join(lacking)}.")
         # By the header, so that nothing is read or stored of a body that is too large.
-        length, limit = request.headers.get("Content-Length", ""), self.operation.files_mb or 1
-        if not length and "Transfer-Encoding" in request.headers:
+        if (length := stated_length(request)) is None:
             raise LengthRequired
-        if length.isdecimal() and int(length) > limit * MEGABYTE:
-            raise TooLarge(f"The request is over {limit:,} MB.")
+        if length > (limit := self.operation.files_mb * MEGABYTE or MAX_BODY_BYTES):
+            raise TooLarge(f"The request is over {limit // MEGABYTE:,} MB.")
         if self.operation.files_mb:
             request.parsers = [MultiPartParser()]
             request._request.upload_handlers = [TemporaryFileUploadHandler()]

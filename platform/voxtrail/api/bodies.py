@@ -9,14 +9,17 @@ from typing import Any
 from django.db.models import BigIntegerField, QuerySet
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field
+from pydantic_core import from_json
 from rest_framework import parsers, serializers
 from rest_framework.exceptions import ParseError
 
+from voxtrail.accounts.limits import MAX_JSON_DEPTH
 from voxtrail.studies import gate
 from voxtrail.studies.dates import validate_day
 from voxtrail.studies.roles import Permission
 
 LARGEST_ID = BigIntegerField.MAX_BIGINT
+_TOO_DEEP = f"The JSON is nested too deeply: the limit is {MAX_JSON_DEPTH} levels."
 _NUL = re.compile(r"(?<!\\)(?:\\\\)*\\u0000")
 
 
@@ -29,9 +32,13 @@ class JSONParser(parsers.JSONParser):
             text = json.dumps(data, ensure_ascii=False, allow_nan=False)
             text.encode()
         except RecursionError:
-            raise ParseError("The JSON is nested too deeply.") from None
+            raise ParseError(_TOO_DEEP) from None
         except ValueError:
             raise ParseError("The JSON holds an infinite number or half a character.") from None
+        try:
+            from_json(text)  # all that it can still refuse is depth
+        except ValueError:
+            raise ParseError(_TOO_DEEP) from None
         if _NUL.search(text):
             raise ParseError("Text may not hold a NUL character.")
         return data

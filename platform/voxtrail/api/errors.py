@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from rest_framework.serializers import as_serializer_error
 from rest_framework.views import exception_handler
 
+from voxtrail.accounts.limits import CHUNKED
 from voxtrail_analytics.errors import InputError
 
 _NO_FIELD = {"non_field_errors", django.NON_FIELD_ERRORS}
@@ -18,7 +19,7 @@ _NO_FIELD = {"non_field_errors", django.NON_FIELD_ERRORS}
 
 class LengthRequired(exceptions.APIException):
     status_code = 411
-    default_detail = "Send the body with a Content-Length, and not in chunks."
+    default_detail = CHUNKED
 
 
 class TooLarge(exceptions.APIException):

@@ -1,3 +1,5 @@
+from csp.constants import UNSAFE_INLINE
+from csp.decorators import csp_update
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, JsonResponse
 from django.urls import path, re_path
@@ -80,9 +82,10 @@ for router, resources in ((singles, SINGLES), (collections, COLLECTIONS)):
     for name, resource in resources.items():
         router.register(name, resource, name)
 
-docs = SpectacularSwaggerSplitView.as_view(
+swagger = SpectacularSwaggerSplitView.as_view(
     url_name="api:schema", authentication_classes=[], throttle_classes=[]
 )
+docs = csp_update({"style-src": [UNSAFE_INLINE]})(swagger)  # its page holds a style sheet
 urlpatterns = [
     path("", login_not_required(RedirectView.as_view(pattern_name="api:docs")), name="root"),
     path("docs/", docs, name="docs"),

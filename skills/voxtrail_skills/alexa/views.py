@@ -18,7 +18,7 @@ from voxtrail_skills.alexa.amazon import AmazonApi
 from voxtrail_skills.alexa.call import Call, Memory
 from voxtrail_skills.alexa.quiet import LONGEST_SECONDS, quiet_then_tone
 from voxtrail_skills.alexa.skill import skill
-from voxtrail_skills.alexa.verifier import Rejected, Verifier
+from voxtrail_skills.alexa.verifier import MAX_BODY_BYTES, Rejected, Verifier
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ def alexa_urls(verifier: Verifier, api_endpoints: Collection[str] = ()) -> list[
     @require_POST
     def endpoint(request: HttpRequest) -> HttpResponse:
         try:
-            envelope = verifier.verify(request.body, request.headers)
+            envelope = verifier.verify(request.read(MAX_BODY_BYTES + 1), request.headers)
         except Rejected as reason:
             logger.warning("Refused a request to the skill: %s", reason)
             return HttpResponseBadRequest(f"Refused: {reason}.", content_type="text/plain")

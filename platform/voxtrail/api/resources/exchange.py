@@ -7,7 +7,8 @@ from django.db.models import QuerySet
 from django.http import FileResponse
 from rest_framework import serializers
 
-from voxtrail.api.base import MEGABYTE, Collection, operation
+from voxtrail.accounts.limits import MAX_UPLOAD_BYTES, MEGABYTE
+from voxtrail.api.base import Collection, operation
 from voxtrail.api.bodies import Body, Id, Row
 from voxtrail.api.lists import filters
 from voxtrail.exchange.exports import services as exports
@@ -75,7 +76,7 @@ class Imports(Collection):
     def get_object(self) -> Import:
         return imports.fetch_import(self.by, self.kwargs["pk"])
 
-    @operation(ImportFiles, files_mb=imports.MAX_UPLOAD_BYTES // MEGABYTE)
+    @operation(ImportFiles, files_mb=MAX_UPLOAD_BYTES // MEGABYTE)
     def create(self, kind: str, files: list[File]) -> Import:
         """Checks the files and changes nothing. A large upload stays `checking` for a while."""
         return imports.start_import(by=self.by, study=self.study, kind=kind, uploads=files)

@@ -12,7 +12,8 @@ from django.http import FileResponse, Http404
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from voxtrail.api.base import MEGABYTE, Collection, operation
+from voxtrail.accounts.limits import MAX_UPLOAD_BYTES, MEGABYTE
+from voxtrail.api.base import Collection, operation
 from voxtrail.api.bodies import Body, Id, Moment, Reason, Row
 from voxtrail.api.lists import ByDay, ById, ByTruth, filters
 from voxtrail.interviews.models import Answer, Recording, Session
@@ -100,7 +101,13 @@ class Sessions(Collection):
         given = [uploads.Given(**answer) for answer in answers]
         return uploads.add_session(by=self.by, upload=uploads.Upload(answers=given, **held))
 
-    @operation(SessionFiles, detail=False, status=201, needs=UPLOADING, files_mb=2000)
+    @operation(
+        SessionFiles,
+        detail=False,
+        status=201,
+        needs=UPLOADING,
+        files_mb=MAX_UPLOAD_BYTES // MEGABYTE,
+    )
     def upload(
         self, participant: Participant, started_at: datetime, form: str, **sent: Any
     ) -> Session:

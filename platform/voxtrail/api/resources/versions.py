@@ -7,6 +7,7 @@ from django.core.files import File
 from django.http import FileResponse
 from rest_framework import serializers
 
+from voxtrail.accounts.limits import MAX_MODEL_BYTES, MEGABYTE
 from voxtrail.api.base import Collection, operation
 from voxtrail.api.bodies import Body, Id, Row
 from voxtrail.api.lists import ByTruth, filters
@@ -66,7 +67,9 @@ class Models(Collection):
         """A worker trains it. Read it again until its status is `ready` or `failed`."""
         return _services().start_training(by=self.by, study=self.study, **fields)
 
-    @operation(ModelFile, detail=False, status=201, files_mb=50, costly=True)
+    @operation(
+        ModelFile, detail=False, status=201, files_mb=MAX_MODEL_BYTES // MEGABYTE, costly=True
+    )
     def upload(self, file: File) -> ModelVersion:
         """Brings in a model that was downloaded from a study with the same battery."""
         return _services().import_model(by=self.by, study=self.study, data=file.read())

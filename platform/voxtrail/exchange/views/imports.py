@@ -3,6 +3,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from voxtrail.accounts.limits import MAX_UPLOAD_BYTES, takes_files
 from voxtrail.exchange.forms import MappingForm, UploadForm
 from voxtrail.exchange.imports import services
 from voxtrail.exchange.imports.rights import kinds_open_to
@@ -13,6 +14,7 @@ from voxtrail.studies.models import Study
 from voxtrail.studies.roles import Permission
 
 
+@takes_files(MAX_UPLOAD_BYTES)
 def imports(request: HttpRequest, code: str) -> HttpResponse:
     study = gate.fetch(request.user, Permission.ENTER_LABELS, Study.objects.all(), code=code)
     kinds = kinds_open_to(request.user, study.pk)

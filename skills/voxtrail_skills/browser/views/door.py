@@ -15,6 +15,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 from pydantic import ValidationError
 
+from voxtrail.accounts.limits import CHUNKED, stated_length
 from voxtrail.interviews.models import PersonalLink
 from voxtrail.interviews.services.links import find_link
 from voxtrail.interviews.services.presses import MovedOn
@@ -24,6 +25,7 @@ from voxtrail_analytics.errors import InputError
 View = Callable[..., HttpResponse]
 
 REQUESTS_A_MINUTE = 240  # an interview makes about 30; a page that has been offline catches up
+MAX_JSON_BYTES = 10_000
 
 GONE = "This link does not work any more. Please ask your study team for a new one."
 NOT_NOW = "This interview cannot be held here just now. Please speak to your study team."
@@ -52,6 +54,8 @@ def behind_link(channel: str | None = None) -> Callable[[View], View]:
                 return refusal(403, GONE)
             if _too_busy(link):
                 return refusal(429, "Too many requests. Please wait a minute.")
+            if stated_length(request) is None:
+                return refusal(411, CHUNKED)
             try:
                 return view(request, link, **named)
             except NotOpen as error:
@@ -76,11 +80,11 @@ def refusal(status: int, message: str) -> JsonResponse:
     return JsonResponse({"message": message}, status=status)
 
 
-def body(request: HttpRequest, limit: int = 10_000) -> bytes:
-    data = request.read(limit + 1)
-    if len(data) > limit:
+def body(request: HttpRequest, limit: int = MAX_JSON_BYTES) -> bytes:
+    length = stated_length(request) or 0
+    if length > limit:
         raise TooLarge(f"{limit:,}")
-    if len(data) < int(request.headers.get("Content-Length") or 0):
+    if len(data := request.read(length)) < length:
         raise BrokenOff
     return data
 

@@ -1,5 +1,6 @@
 """The page that a personal link opens. Looking at it changes nothing."""
 
+from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -7,6 +8,7 @@ from django.utils import timezone
 from django.utils.dateformat import format as format_date
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
+from django_permissions_policy.decorators import permissions_policy_override
 
 from voxtrail.interviews.models import PersonalLink
 from voxtrail.interviews.services.links import channels_for, find_link
@@ -18,16 +20,13 @@ MODULES: dict[str, str] = {
     Channel.BROWSER: "browser/interview.js",
     Channel.ALEXA_RECORDED: "browser/recorder.js",
 }
-HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'",
-    "Referrer-Policy": "no-referrer",
-    "X-Robots-Tag": "noindex",
-}
+HEADERS = {"Referrer-Policy": "no-referrer", "X-Robots-Tag": "noindex"}
 
 
 @login_not_required
 @never_cache
 @require_safe
+@permissions_policy_override(settings.PERMISSIONS_POLICY | {"microphone": ["self"]})
 def page(request: HttpRequest, secret: str) -> HttpResponse:
     link = find_link(secret, timezone.now())
     if link is None:
