@@ -70,22 +70,11 @@ def write_roster(folder: Path, rows: int) -> Path:
     return path
 
 
-def import_roster(study: "Study", path: Path) -> float:
-    """The seconds for which its transaction was open."""
-    from voxtrail.exchange.imports.run import apply_import, plan_import
-    from voxtrail.exchange.reading.files import Disk
-    from voxtrail.exchange.reading.types import Options
-    from voxtrail.studies.gate import OPERATOR
+def import_roster(study: "Study", path: Path) -> None:
+    from tests.support.exchange import bring
 
-    reading, plan = plan_import(
-        by=OPERATOR, study=study, kind="participants", files=Disk(), paths=[path], options=Options()
-    )
-    assert plan, reading.problems[:3]
-    began: list[float] = []
-    apply_import(
-        by=OPERATOR, kind="participants", plan=plan, also=lambda: began.append(time.perf_counter())
-    )
-    return time.perf_counter() - began[0]
+    outcome = bring(study, "participants", path)
+    assert isinstance(outcome, dict), outcome
 
 
 def followed_study(folder: Path, people: int) -> "Study":
@@ -188,13 +177,12 @@ def main() -> None:
 
         study, roster = new_study(), write_roster(folder, ROSTER_ROWS)
         start = time.perf_counter()
-        held = import_roster(study, roster)
+        import_roster(study, roster)
         seconds = time.perf_counter() - start
         assert study.participants.count() == ROSTER_ROWS
         report.at_most(
             f"Importing a roster of {ROSTER_ROWS:,}, with visits and consent", seconds, 10, "s"
         )
-        report.note("Of which other writers had to wait", held, "s")
         report.note("Importing it again", timed(lambda: import_roster(study, roster)), "s")
     report.finish()
 

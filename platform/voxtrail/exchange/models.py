@@ -42,6 +42,7 @@ class Import(InStudy):
     options = models.JSONField(default=dict)
     preview = models.JSONField(default=dict)
     counts = models.JSONField(default=dict)  # add, change and same
+    begun = models.BooleanField(default=False)  # some of its rows are stored
 
     class Meta:
         ordering = ["-pk"]

@@ -137,7 +137,10 @@ FIELDS: dict[str, dict[Privacy, str]] = {
         "activation local card",
     },
     "results.VoiceVersion": {RESEARCH: "artifact evaluation", SYSTEM: "problem passed activation"},
-    "exchange.Import": {IDENTITY: "file options preview", SYSTEM: "kind status created_at counts"},
+    "exchange.Import": {
+        IDENTITY: "file options preview",
+        SYSTEM: "kind status created_at counts begun",
+    },
     "exchange.Freeze": {SYSTEM: "name created_at header"},
     "exchange.FrozenRecord": {IDENTITY: "record"},
     "exchange.Export": {

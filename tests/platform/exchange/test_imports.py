@@ -4,17 +4,21 @@ import numpy as np
 import pytest
 from django.core.exceptions import PermissionDenied
 from django.http import Http404
+from django.utils import timezone
 
 from tests.support import factories, needs
-from tests.support.exchange import bring, followed, put, tone, wav
-from voxtrail.exchange.imports import sessions
+from tests.support.exchange import bring, followed, put, tone, upload, wav
+from voxtrail.exchange.imports import participants, run, sessions
+from voxtrail.exchange.imports.services import confirm_import, start_import
 from voxtrail.interviews.models import Recording, Session
 from voxtrail.jobs.models import Job
+from voxtrail.jobs.runner import LEASE
 from voxtrail.results.models import Scoring, Summary
 from voxtrail.studies.gate import OPERATOR
 from voxtrail.studies.models import AuditEvent, Label, Participant, Variable
 from voxtrail.studies.roles import Role
 from voxtrail.studies.services.participants import record_consent
+from voxtrail_analytics.errors import InputError
 from voxtrail_analytics.speech.audio import decode, to_wav
 
 ROSTER = """ID,First name,DOB,Cohort,APOE,Enrolled,Consent date,consent_transcripts,consent_audio
@@ -101,6 +105,52 @@ def test_one_bad_row_stores_nothing(study, tmp_path):
     path = put(tmp_path, "r.csv", f"id,cohort\nA,New\n{'B' * 65},New\n")
     assert "row 3, column 'id'" in bring(study, "participants", path)
     assert (study.participants.count(), study.cohorts.count()) == (0, 0)
+
+
+def failing_at(monkeypatch, batch, fault):
+    """Two people a transaction, and a fault after the rows of this batch have been written."""
+    enqueue, batches = participants.enqueue_many, iter(range(1, 100))
+
+    def faulty(*arguments):
+        if next(batches) == batch:
+            raise fault
+        enqueue(*arguments)
+
+    monkeypatch.setattr(participants, "enqueue_many", faulty)
+    monkeypatch.setattr("voxtrail.exchange.imports.plan.ROWS_A_STEP", 2)
+    monkeypatch.setattr(run, "STEPS_AT_ONCE", 1)
+    return "id,consent_transcripts\n" + "".join(f"P{n},yes\n" for n in range(7))
+
+
+def enrolments(study):
+    people = study.participants.order_by("code")
+    return [(p.code, p.allows("transcripts"), [v.form for v in p.visits.all()]) for p in people]
+
+
+def test_an_import_whose_worker_dies_goes_on_where_it_was(
+    study, tmp_path, monkeypatch, time_machine
+):
+    rows = failing_at(monkeypatch, 3, SystemExit)
+    row = start_import(
+        by=OPERATOR, study=study, kind="participants", uploads=[upload("r.csv", rows)]
+    )
+    confirm_import(by=OPERATOR, row=row)
+    with pytest.raises(SystemExit):
+        factories.run_jobs()
+    assert study.participants.count() == 4
+    time_machine.move_to(timezone.now() + 2 * LEASE)
+    factories.run_jobs()
+    row.refresh_from_db()
+    assert (row.status, row.counts) == ("done", counts(add=7))
+    bring(undisturbed := factories.study(), "participants", put(tmp_path, "r.csv", rows))
+    assert enrolments(study) == enrolments(undisturbed)
+
+
+def test_an_import_that_stops_midway_says_so(study, tmp_path, monkeypatch):
+    path = put(tmp_path, "r.csv", failing_at(monkeypatch, 2, InputError("No.")))
+    with pytest.raises(InputError, match=r"No\. Part of the import has been stored"):
+        bring(study, "participants", path)
+    assert bring(study, "participants", path) == counts(add=5, same=2)
 
 
 def test_a_code_that_lost_its_zeros_is_neither_a_new_person_nor_guessed(study, roster, tmp_path):

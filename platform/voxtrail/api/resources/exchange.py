@@ -58,7 +58,7 @@ class ImportOptions(Body):
 
 
 class Imports(Collection):
-    """Upload, read the preview, answer its questions, confirm. It is all or nothing.
+    """Upload, read the preview, answer its questions, confirm. One problem stops it all.
 
     A roster also needs `manage_participants`, labels `enter_labels`, and sessions `add_sessions`.
     """

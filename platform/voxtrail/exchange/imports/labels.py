@@ -1,9 +1,11 @@
 """Entering labels in bulk. One for a day that already has a label corrects it."""
 
+from collections.abc import Iterator, Sequence
 from copy import copy
+from functools import partial
 from typing import Any
 
-from voxtrail.exchange.imports.plan import ADD, Plan, changed, differing
+from voxtrail.exchange.imports.plan import ADD, Plan, Step, changed, differing, in_bulk
 from voxtrail.exchange.reading.labels import MAXIMUM
 from voxtrail.exchange.reading.types import Entry
 from voxtrail.jobs.services import enqueue_many
@@ -64,11 +66,14 @@ class Labels(Plan):
     def _split(entry: Entry) -> bool:
         return bool({"moca_raw", "education_point"} & entry.headers.keys())
 
-    def apply(self, by: Actor) -> None:
-        Label.objects.bulk_create(self.new, batch_size=500)
-        audit.record_each(
-            by, "label.entered", [label.participant for label in self.new], imported=True
-        )
-        enqueue_many("results.refresh", {label.participant_id for label in self.new})
+    def steps(self, by: Actor) -> Iterator[Step]:
+        for labels in in_bulk(self.new):
+            yield partial(_enter, by, labels)
         for label, edits in self.edited:
-            correct_label(by=by, label=label, reason="Imported from a file", **edits)
+            yield partial(correct_label, by=by, label=label, reason="Imported from a file", **edits)
+
+
+def _enter(by: Actor, labels: Sequence[Label]) -> None:
+    Label.objects.bulk_create(labels)
+    audit.record_each(by, "label.entered", [label.participant for label in labels], imported=True)
+    enqueue_many("results.refresh", {label.participant_id for label in labels})

@@ -1,14 +1,24 @@
 """Enrolling a roster. New people are stored in bulk; an empty cell never clears anything."""
 
+from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from django.db.models import OuterRef, Subquery
 from django.utils import timezone
 
 from voxtrail.exchange.imports.bulk import Batch
-from voxtrail.exchange.imports.plan import ADD, Plan, changed, consent_fields, differing
+from voxtrail.exchange.imports.plan import (
+    ADD,
+    Plan,
+    Step,
+    changed,
+    consent_fields,
+    differing,
+    in_bulk,
+)
 from voxtrail.exchange.reading.types import Entry, Field, Type
 from voxtrail.jobs.services import enqueue_many
 from voxtrail.studies import audit
@@ -116,44 +126,44 @@ class Roster(Plan):
             self.validate(entry, row)
         return _Person(person, given, details, self.consent_in(entry, person, person.enrolled_on))
 
-    def prepare(self) -> None:
-        people = [new.participant for new in self.new]
-        for new in self.new:
-            if new.consent:
-                new.consent.participant = new.participant
-        self.participants = Batch(Participant, people)
-        self.belongings = [
-            Batch(Identity, (Identity(participant=n.participant, **n.identity) for n in self.new)),
-            Batch(Visit, (v for p in people for v in plan_visits(p, first_due=p.enrolled_on))),
-            Batch(Consent, (new.consent for new in self.new if new.consent)),
-        ]
+    def steps(self, by: Actor) -> Iterator[Step]:
+        yield from (cohort.save for cohort in self.cohorts.values() if cohort.pk is None)
+        yield from (_enrolment(by, new) for new in in_bulk(self.new))
+        yield from (partial(_change, by, edit) for edit in self.edited)
 
-    def apply(self, by: Actor) -> None:
-        for cohort in self.cohorts.values():
-            if cohort.pk is None:
-                cohort.save()
-        self._enrol(by)
-        for edit in self.edited:
-            update_participant(
-                by=by, participant=edit.participant, identity=edit.identity, **edit.details
-            )
-            if edit.consent:
-                record_consent(by=by, participant=edit.participant, **consent_fields(edit.consent))
 
-    def _enrol(self, by: Actor) -> None:
-        self.participants.insert()
-        enrolled = self.study.participants
+def _change(by: Actor, edit: _Person) -> None:
+    update_participant(by=by, participant=edit.participant, identity=edit.identity, **edit.details)
+    if edit.consent:
+        record_consent(by=by, participant=edit.participant, **consent_fields(edit.consent))
+
+
+def _enrolment(by: Actor, new: Sequence[_Person]) -> Step:
+    people = [each.participant for each in new]
+    for each in new:
+        if each.consent:
+            each.consent.participant = each.participant
+    participants = Batch(Participant, people)
+    belongings = [
+        Batch(Identity, (Identity(participant=n.participant, **n.identity) for n in new)),
+        Batch(Visit, (v for p in people for v in plan_visits(p, first_due=p.enrolled_on))),
+        Batch(Consent, (each.consent for each in new if each.consent)),
+    ]
+
+    def enrol() -> None:
+        participants.insert()
+        enrolled = Participant.objects.filter(export_id__in=[each.export_id for each in people])
         ids = dict(enrolled.values_list("export_id", "pk"))
-        people = [new.participant for new in self.new]
         for person in people:
             person.pk = ids[person.export_id]
-        for batch in self.belongings:
+        for batch in belongings:
             batch.insert()
-        # Whoever has a consent but none in force has just been given their first.
-        enrolled.filter(consent=None).update(
+        enrolled.update(
             consent=Subquery(Consent.objects.filter(participant=OuterRef("pk")).values("pk"))
         )
-        signed = [new.participant for new in self.new if new.consent]
+        signed = [each.participant for each in new if each.consent]
         audit.record_each(by, "participant.enrolled", people, imported=True)
         audit.record_each(by, "consent.recorded", signed, imported=True)
-        enqueue_many("results.refresh", [person.pk for person in people])
+        enqueue_many("results.refresh", ids.values())
+
+    return enrol

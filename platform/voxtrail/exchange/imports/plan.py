@@ -2,10 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any
+from typing import Any, TypeVar
 
 from django.core.exceptions import ValidationError
 from django.db.models import Model
@@ -16,6 +16,11 @@ from voxtrail.studies.gate import Actor
 from voxtrail.studies.models import Consent, Participant, Study
 
 ADD, CHANGE, SAME = "add", "change", "same"
+ROWS_A_STEP = 25  # where rows are stored in bulk
+
+T = TypeVar("T")
+# A few milliseconds of writing, which leaves whole records behind it.
+Step = Callable[[], object]
 
 
 def _loosely(code: str) -> str:
@@ -25,7 +30,7 @@ def _loosely(code: str) -> str:
 
 @dataclass
 class Plan(ABC):
-    """A subclass works the plan out when it is made, changing nothing, and `apply` carries it out.
+    """A subclass works the plan out when it is made, changing nothing, and gives it as `steps`.
 
     Each entry gains an `action`: add, same, or change with the names of the fields.
     """
@@ -49,11 +54,9 @@ class Plan(ABC):
         """Which takes a right of its own, whatever the kind of import."""
         return False
 
-    def prepare(self) -> None:  # noqa: B027  (most kinds have none)
-        """Slow work that must not hold the database."""
-
     @abstractmethod
-    def apply(self, by: Actor) -> None: ...
+    def steps(self, by: Actor) -> Iterator[Step]:
+        """Slow work is done here, as each step is asked for, and so outside any transaction."""
 
     @property
     def counts(self) -> dict[str, int]:
@@ -110,6 +113,10 @@ class Plan(ABC):
         )
         self.validate(entry, consent, "consent_")
         return consent
+
+
+def in_bulk(rows: Sequence[T]) -> Iterator[Sequence[T]]:
+    return (rows[start : start + ROWS_A_STEP] for start in range(0, len(rows), ROWS_A_STEP))
 
 
 def differing(row: Model, values: dict[str, Any]) -> dict[str, Any]:

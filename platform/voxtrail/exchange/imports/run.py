@@ -1,9 +1,11 @@
 """From files to a plan, and from a plan to the database."""
 
 from collections.abc import Callable, Sequence
+from itertools import islice
 from pathlib import PurePath
 
-from django.db import transaction
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
 
 from voxtrail.exchange.imports.labels import Labels
 from voxtrail.exchange.imports.participants import Roster, variable_fields
@@ -18,6 +20,10 @@ from voxtrail.results.locks import lock
 from voxtrail.studies import audit, gate
 from voxtrail.studies.gate import Actor
 from voxtrail.studies.models import BatteryVersion, Study
+from voxtrail_analytics.errors import InputError
+
+STEPS_AT_ONCE = 6
+UNFINISHED = "Part of the import has been stored. Importing the same files again adds the rest."
 
 PLANS: dict[str, type[Plan]] = {
     "participants": Roster,
@@ -41,15 +47,34 @@ def plan_import(
 
 
 def apply_import(
-    *, by: Actor, kind: str, plan: Plan, also: Callable[[], None] | None = None
+    *, by: Actor, kind: str, plan: Plan, also: Callable[[bool], None] | None = None
 ) -> None:
-    """All of it or nothing. `also` is done in the same transaction."""
+    """In short transactions, so that no interview waits for it.
+
+    If it is cut short, a new plan for the same files holds just what is left. `also` is called in
+    each transaction, and told whether that is the last.
+    """
     gate.require(by, RIGHTS[kind], plan.study.pk)
-    with staging():
-        plan.prepare()
-        with transaction.atomic():
-            lock(Study, plan.study.pk)
-            if also:
-                also()
-            plan.apply(by)
-            audit.record(by, "import.finished", plan.study, kind=kind, **plan.counts)
+    steps, begun, last = plan.steps(by), False, False
+    while not last:
+        try:
+            with staging():
+                part = list(islice(steps, STEPS_AT_ONCE))
+                last = len(part) < STEPS_AT_ONCE
+                with transaction.atomic():
+                    lock(Study, plan.study.pk)
+                    if also:
+                        also(last)
+                    for step in part:
+                        step()
+                    if last:
+                        audit.record(by, "import.finished", plan.study, kind=kind, **plan.counts)
+        except (InputError, ValidationError, IntegrityError) as error:
+            raise InputError(f"{_reason(error)} {UNFINISHED if begun else ''}".strip()) from error
+        begun = True
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, IntegrityError):
+        return "Someone else changed the same records meanwhile. Check the files again."
+    return " ".join(error.messages) if isinstance(error, ValidationError) else str(error)

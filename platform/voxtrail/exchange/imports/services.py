@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
+from functools import partial
 from itertools import islice
 from pathlib import PurePath
 from shutil import copyfileobj
@@ -10,9 +11,9 @@ from tempfile import TemporaryFile
 from typing import IO, TYPE_CHECKING, Any
 from zipfile import ZipFile
 
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import PermissionDenied
 from django.core.files import File
-from django.db import IntegrityError, transaction
+from django.db import transaction
 from django.http import Http404
 
 from voxtrail.accounts.models import User
@@ -104,36 +105,36 @@ def check(pk: int) -> None:
 
 
 def carry_out(pk: int) -> None:
-    from voxtrail.exchange.imports.run import apply_import
+    from voxtrail.exchange.imports.run import UNFINISHED, apply_import
 
     if not (row := Import.objects.filter(pk=pk, status=Import.Status.RUNNING).first()):
         return
     with _planned(row) as (reading, plan):
-        if plan and plan.counts != row.counts:
+        # One that was cut short finds its own rows, and goes on with the rest.
+        changed = plan and plan.counts != row.counts and not row.begun
+        if changed:
             reading.note("The study has changed since the preview. Look at it again.")
-        if not plan or plan.counts != row.counts:
+        if not plan or changed:
+            if row.begun:
+                reading.note(UNFINISHED)
             _show(row, reading, plan)
             return
         try:
             apply_import(
-                by=row.by or gate.OPERATOR, kind=row.kind, plan=plan, also=lambda: _finish(row)
+                by=row.by or gate.OPERATOR, kind=row.kind, plan=plan, also=partial(_advance, row)
             )
-        except (InputError, ValidationError, IntegrityError) as error:
-            reading.problems.append(Problem(_reason(error)))
+        except InputError as error:
+            reading.problems.append(Problem(str(error)))
             _show(row, reading, None)
 
 
-def _finish(row: Import) -> None:
+def _advance(row: Import, last: bool) -> None:
     running = Import.objects.filter(pk=row.pk, status=Import.Status.RUNNING)
-    if not running.update(status=Import.Status.DONE, file="", options={}, preview={}):
+    if not running.update(begun=True):
         raise InputError("The import was cancelled.")
-    discard([row.file.name or ""])
-
-
-def _reason(error: Exception) -> str:
-    if isinstance(error, IntegrityError):
-        return "Someone else changed the same records meanwhile. Check the files again."
-    return " ".join(error.messages) if isinstance(error, ValidationError) else str(error)
+    if last:
+        running.update(status=Import.Status.DONE, file="", options={}, preview={})
+        discard([row.file.name or ""])
 
 
 @contextmanager
@@ -186,6 +187,7 @@ def _show(row: Import, reading: Reading, plan: "Plan | None") -> None:
     Import.objects.filter(pk=row.pk, status=row.status, options=row.options).update(
         status=Import.Status.READY if plan else Import.Status.BLOCKED,
         preview=preview,
+        begun=False,
         counts=plan.counts if plan else {},
     )
 

@@ -1,12 +1,14 @@
 """Adding earlier sessions, from a manifest or from CHAT files."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime, time
+from functools import partial
 from hashlib import sha256
 from zoneinfo import ZoneInfo
 
-from voxtrail.exchange.imports.plan import ADD, SAME, Plan, consent_fields
+from voxtrail.exchange.imports.plan import ADD, SAME, Plan, Step, consent_fields
 from voxtrail.exchange.reading.types import Entry, Piece
 from voxtrail.interviews.services import recordings
 from voxtrail.interviews.services.uploads import Given, Upload, add_session, check_upload
@@ -64,21 +66,18 @@ class Sessions(Plan):
     def records_consent(self) -> bool:
         return bool(self.consents)
 
-    def prepare(self) -> None:
-        for index, (upload, pieces) in enumerate(self.new):
+    def steps(self, by: Actor) -> Iterator[Step]:
+        for person, consent in self.consents.items():
+            yield partial(record_consent, by=by, participant=person, **consent_fields(consent))
+        for upload, pieces in self.new:
             answers = [
                 replace(given, sound=recordings.stage(piece.sound(), piece.name))
                 if piece.sound
                 else given
                 for given, piece in zip(upload.answers, pieces, strict=True)
             ]
-            self.new[index] = replace(upload, answers=answers), pieces
-
-    def apply(self, by: Actor) -> None:
-        for person, consent in self.consents.items():
-            record_consent(by=by, participant=person, **consent_fields(consent))
-        for upload, _ in self.new:
-            add_session(by=by, upload=upload, imported=True)
+            staged = replace(upload, answers=answers)
+            yield partial(add_session, by=by, upload=staged, imported=True)
 
 
 class Chat(Sessions):
