@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from voxtrail.errors import StoreUnavailable
 from voxtrail_analytics.errors import InputError
 from voxtrail_site import commands
 
@@ -26,7 +27,7 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except InputError as error:
+        except (InputError, StoreUnavailable) as error:
             raise click.ClickException(str(error)) from error
 
 

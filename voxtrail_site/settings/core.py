@@ -54,6 +54,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     *LOGIN_MIDDLEWARE,
+    "voxtrail.interviews.middleware.RefuseWhenStoreIsUnavailable",
     # Last, because the CSRF check reads the body: whom and what to refuse is settled before it.
     "voxtrail.accounts.limits.BodyLimitMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -118,6 +119,9 @@ EMAIL_TIMEOUT = 20
 DEFAULT_FROM_EMAIL = variable("EMAIL_FROM", f"Voxtrail <voxtrail@{ALLOWED_HOSTS[0]}>")
 
 CELERY_BROKER_URL = variable("BROKER_URL", f"sqla+sqlite:///{HOME / 'broker.sqlite3'}")
+if CELERY_BROKER_URL.startswith("redis"):
+    # By default there is no limit, and a server that has vanished holds its callers for good.
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_timeout": 10, "socket_connect_timeout": 5}
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1

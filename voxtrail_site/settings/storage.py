@@ -9,7 +9,7 @@ from voxtrail_analytics.errors import InputError
 def file_store(url: str) -> dict[str, Any]:
     """An entry for `STORAGES`: the bucket at this address, or with none, a folder in the home."""
     if not url:
-        return {"BACKEND": "django.core.files.storage.FileSystemStorage"}
+        return {"BACKEND": "voxtrail_site.folder.Folder"}
     parts = urlsplit(url)
     bucket, _, prefix = parts.path.strip("/").partition("/")
     # Keys are required, so that the client never goes looking for some other account's.

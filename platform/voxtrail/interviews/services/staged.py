@@ -5,6 +5,7 @@ until its fate is known, and only marked files are ever swept. To delete whateve
 destroy every recording on the day that someone pairs this storage with the wrong database.
 """
 
+import logging
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -17,6 +18,10 @@ from django.core.files.base import ContentFile, File
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import FileField
+
+from voxtrail.errors import StoreUnavailable
+
+logger = logging.getLogger(__name__)
 
 MARKERS = "staged"
 # Far longer than the largest import takes, so that no sweep meets a process that is still at work.
@@ -42,15 +47,20 @@ def staging() -> Iterator[None]:
         yield
     finally:
         _staged.reset(token)
-        _settle(names, rolled_back=transaction.get_connection().needs_rollback)
+        with suppress(OSError):  # the markers stay, and the sweep settles them
+            _settle(names, rolled_back=transaction.get_connection().needs_rollback)
 
 
 def store(folder: str, content: "File[Any]", suffix: str = "") -> str:
     """Inside `staging`. The name is random, since a file's own may be a person's."""
     name = f"{folder}/{secrets.token_hex(16)}{suffix}"
     _staged.get().append(name)
-    default_storage.save(_marker(name), ContentFile(b""))
-    return default_storage.save(name, content)
+    try:
+        default_storage.save(_marker(name), ContentFile(b""))
+        return default_storage.save(name, content)
+    except OSError as error:
+        logger.error("The file store refused a file: %s", error.strerror or type(error).__name__)
+        raise StoreUnavailable from error
 
 
 def sweep(*, at: datetime) -> None:
