@@ -1,8 +1,10 @@
 """The Celery application."""
 
+import logging
 import os
+from typing import Any
 
-from celery import Celery
+from celery import Celery, signals
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "voxtrail_site.settings")
 
@@ -16,3 +18,25 @@ app.conf.beat_schedule = {
         "options": {"queue": "quick", "expires": 10},
     }
 }
+
+
+@signals.setup_logging.connect
+def keep_our_logging(**_: Any) -> None:
+    """Celery sets up no logging of its own if anything listens for this."""
+    logging.captureWarnings(True)
+
+
+@signals.worker_ready.connect
+def worker_started(**_: Any) -> None:
+    from voxtrail.exchange import scratch
+    from voxtrail_site.presence import announce
+
+    announce(list(app.amqp.queues.consume_from))
+    scratch.clear_abandoned()
+
+
+@signals.beat_init.connect
+def scheduler_started(**_: Any) -> None:
+    from voxtrail_site.presence import announce
+
+    announce(["scheduler"])

@@ -17,6 +17,7 @@ GRACE_SECONDS = 10
 def web(bind: str, *, workers: int = 2) -> list[str]:
     return [
         *(sys.executable, "-m", "gunicorn", "voxtrail_site.wsgi"),
+        "--config=python:voxtrail_site.gunicorn",
         *(f"--bind={bind}", f"--workers={workers}", "--threads=8", "--preload"),
         *("--timeout=120", "--graceful-timeout=5", "--log-level=warning", "--no-control-socket"),
     ]

@@ -44,6 +44,9 @@ def unsafe() -> Iterator[str]:
     elif not encrypted and not _nearby(database["HOST"]):
         yield "Add ?sslmode=verify-full to VOXTRAIL_DATABASE_URL: its server is on another machine."
 
+    if 0 < len(settings.METRICS_TOKEN) < 32:
+        yield "Set VOXTRAIL_METRICS_TOKEN to 32 or more random characters."
+
     if not settings.CELERY_BROKER_URL.startswith("redis"):
         yield "Set VOXTRAIL_BROKER_URL to a redis:// or rediss:// address."
 

@@ -7,4 +7,4 @@ from django.urls import reverse
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "voxtrail_site.settings")
 application = get_wsgi_application()
-reverse("healthz")  # Imports every view now, so that the first Alexa turn does not wait for it.
+reverse("alexa")  # Imports every view now, so that the first Alexa turn does not wait for it.

@@ -73,7 +73,7 @@ PERSONAL = """staff:home staff:studies staff:tokens dashboard:home dashboard:das
     account_reauthenticate account_change_password account_set_password mfa_index
     mfa_reauthenticate mfa_activate_totp mfa_deactivate_totp mfa_view_recovery_codes
     mfa_generate_recovery_codes mfa_download_recovery_codes"""
-PUBLIC = """healthz alexa alexa-quiet api:root api:docs api:schema api:unknown mfa_authenticate
+PUBLIC = """alexa alexa-quiet api:root api:docs api:schema api:unknown mfa_authenticate
     account_login account_logout account_inactive account_reset_password
     account_reset_password_done account_reset_password_from_key
     account_reset_password_from_key_done"""

@@ -23,9 +23,7 @@ def web(bind: str, workers: int) -> None:
 def worker(queues: tuple[str, ...]) -> None:
     """Do the jobs of the named queues, one at a time."""
     if "quick" in queues and len(set(queues)) > 1:
-        raise click.UsageError(
-            "Give quick its own worker, or an urgent mail waits behind the rest."
-        )
+        raise click.UsageError("Give quick its own worker, so that urgent mail never waits.")
     _become(processes.worker(*queues))
 
 
@@ -38,7 +36,12 @@ def scheduler() -> None:
 def _become(process: list[str]) -> None:
     from voxtrail_site import bootstrap, production
 
+    os.environ.setdefault("VOXTRAIL_LOG_FORMAT", "json")
     bootstrap.load_settings()
     production.refuse_unsafe_settings()
     bootstrap.require_current_database()
+
+    from voxtrail_site import presence
+
+    presence.refuse_other_settings()
     os.execvp(process[0], process)

@@ -4,4 +4,5 @@ import voxtrail_site.celery  # noqa: F401  (wherever Django runs, jobs publish t
 from voxtrail_site.settings.api import *  # noqa: F403
 from voxtrail_site.settings.core import *  # noqa: F403
 from voxtrail_site.settings.login import *  # noqa: F403
+from voxtrail_site.settings.logs import *  # noqa: F403
 from voxtrail_site.settings.security import *  # noqa: F403

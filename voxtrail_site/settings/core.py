@@ -22,6 +22,11 @@ ALLOWED_HOSTS = [urlsplit(SITE_URL).hostname, "127.0.0.1", "localhost"]
 
 ALEXA_SKILL_ID = variable("ALEXA_SKILL_ID")
 
+# Without it there are no metrics.
+METRICS_TOKEN = variable("METRICS_TOKEN")
+# A file that is touched at each heartbeat, for a container's health check.
+HEARTBEAT_PATH = variable("HEARTBEAT_PATH")
+
 INSTALLED_APPS = [
     "voxtrail.staff",
     "voxtrail.exchange",
@@ -43,6 +48,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "voxtrail_site.middleware.observe",
     "django.middleware.security.SecurityMiddleware",
     "csp.middleware.CSPMiddleware",
     "django_permissions_policy.PermissionsPolicyMiddleware",
@@ -125,19 +131,8 @@ if CELERY_BROKER_URL.startswith("redis"):
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
-CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 
 TIME_ZONE = "UTC"
 USE_I18N = False
-
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    # Django names the path of every refused request, and some paths hold a token.
-    "loggers": {"django.request": {"level": "ERROR"}},
-}

@@ -1,17 +1,16 @@
 """Deleting things when their time is up."""
 
-import shutil
 from datetime import timedelta
 from typing import Any
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from voxtrail.exchange import scratch
 from voxtrail.exchange.erasure import erase, erase_again
 from voxtrail.exchange.models import Import, Retention
-from voxtrail.exchange.storage import SCRATCH, delete_with_files, discard, empty_bin
+from voxtrail.exchange.storage import delete_with_files, discard, empty_bin
 from voxtrail.interviews.models import Recording
 from voxtrail.jobs.services import enqueue_many
 from voxtrail.results.locks import lock
@@ -89,9 +88,7 @@ def enforce() -> None:
     left = Import.objects.filter(created_at__lt=now - DAY).exclude(status__in=["running", "done"])
     delete_with_files(left)
     empty_bin()
-    for folder in (settings.HOME / SCRATCH).glob("*"):  # of a worker that was killed
-        if folder.stat().st_mtime < (now - DAY).timestamp():
-            shutil.rmtree(folder, ignore_errors=True)
+    scratch.clear_abandoned()
 
 
 def _silence(recordings: QuerySet[Recording], reason: str) -> None:

@@ -25,9 +25,7 @@ SILENCE = 4 * EVERY
 
 
 def alive() -> QuerySet[Heartbeat]:
-    return Heartbeat.objects.filter(seen_at__gt=timezone.now() - SILENCE).order_by(
-        "role", "process"
-    )
+    return Heartbeat.objects.filter(seen_at__gt=timezone.now() - SILENCE)
 
 
 def counts() -> Counter[str]:

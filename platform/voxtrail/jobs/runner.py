@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -38,7 +39,7 @@ def run_next(*queues: str) -> bool:
     job = _take(queues)
     if job is None:
         return False
-    handler, held = HANDLERS[job.kind], [job]
+    handler, held, began = HANDLERS[job.kind], [job], time.monotonic()
     try:
         with _holding(held):
             handler.run(job.subject)
@@ -49,8 +50,10 @@ def run_next(*queues: str) -> bool:
         wait = handler.every or _retry_wait(job)
         _rows(held).update(due_at=timezone.now() + wait, error=type(error).__name__)
         return True
+    logger.info("Job %s took %.2f s", job, time.monotonic() - began)
     if handler.every:
-        _rows(held).update(due_at=timezone.now() + handler.every, attempts=0, error="")
+        now = timezone.now()
+        _rows(held).update(due_at=now + handler.every, done_at=now, attempts=0, error="")
         # Its predecessors that were set aside would each, if retried, become a second schedule.
         Job.objects.filter(kind=job.kind, failed=True).delete()
     else:

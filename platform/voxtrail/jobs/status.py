@@ -70,7 +70,7 @@ def backlogs() -> list[Backlog]:
 
 
 def failing() -> QuerySet[Job]:
-    return Job.objects.filter(Q(attempts__gt=1) | ~Q(error=""))
+    return Job.objects.filter(Q(failed=True) | Q(attempts__gt=1) | ~Q(error=""))
 
 
 def failures() -> list[Failure]:

@@ -1,13 +1,11 @@
 """Transcribing recordings and extracting their features, in the speech worker."""
 
-import logging
 import re
 from functools import cache
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
-from django.conf import settings
 from django.db import transaction
 from safetensors.numpy import save
 
@@ -16,21 +14,18 @@ from voxtrail.interviews.services.safety import report_distress
 from voxtrail.jobs.runner import take_along
 from voxtrail.jobs.services import enqueue, troubled
 from voxtrail.results.answers import UNHEARD
+from voxtrail.results.biomarkers import networks
 from voxtrail.results.locks import lock
 from voxtrail.results.models import Analysis
 from voxtrail.studies.models import BatteryVersion, Participant
 from voxtrail_analytics.battery.interview import find_distress
 from voxtrail_analytics.errors import InputError
-from voxtrail_analytics.saliency.axes import AXES, SENSORY
 from voxtrail_analytics.saliency.ovbm import listen
-from voxtrail_analytics.saliency.ovbm.resnet import Network
 from voxtrail_analytics.speech import analysis as speech
 from voxtrail_analytics.speech.analysis import Clip, Expect, FeatureSet
 from voxtrail_analytics.speech.analyzer import Analyzer
 from voxtrail_analytics.speech.audio import decode
 from voxtrail_analytics.speech.settings import SpeechSettings
-
-logger = logging.getLogger(__name__)
 
 # The text's embedding is made later, from the answer's words as they finally stand.
 FEATURES = [name for name in FeatureSet if name != FeatureSet.TEXT_EMBEDDING]
@@ -42,23 +37,6 @@ BATCH_SECONDS = 20 * 60  # a whole session, and a bound on memory
 def analyzer() -> Analyzer:
     """One for the life of the worker, so that its models stay loaded."""
     return Analyzer(SpeechSettings.from_environment())
-
-
-@cache
-def networks() -> list[Network]:
-    """The OVBM biomarkers in the installation's `biomarkers` folder, one for each sensory axis."""
-    sensory = {axis.key for axis in AXES if axis.module == SENSORY}
-    by_axis: dict[str, Network] = {}
-    for path in sorted((settings.HOME / "biomarkers").glob("*.safetensors")):
-        try:
-            network = Network.load(path)
-        except InputError as error:  # transcripts must not wait for an optional extra
-            logger.error("%s", error)
-            continue
-        axis = network.description.axis
-        if axis not in sensory or by_axis.setdefault(axis, network) is not network:
-            logger.error("%s is not used: only one network for each sensory axis is.", path)
-    return list(by_axis.values())
 
 
 def analyse_recording(recording_id: int) -> None:

@@ -12,6 +12,7 @@ from voxtrail.staff.views import (
     studies,
     tokens,
     visits,
+    work,
     worklist,
 )
 
@@ -57,7 +58,8 @@ of_the_installation = [
     path("accounts/<int:pk>/factor/", administration.reset_second_factor, name="reset-factor"),
     path("accounts/<int:pk>/password/", administration.password_link, name="password-link"),
     path("test-mail/", administration.test_mail, name="test-mail"),
-    path("retry-jobs/", administration.retry_jobs, name="retry-jobs"),
+    path("work/", work.work, name="work"),
+    path("work/retry/", work.retry_jobs, name="retry-jobs"),
 ]
 
 urlpatterns = [

@@ -55,7 +55,7 @@ def add_second_factor(user):
 def test_nothing_opens_until_a_second_factor_is_set_up(user, settings):
     settings.REQUIRE_TWO_FACTOR = shipped.REQUIRE_TWO_FACTOR
     client = signed_in(user)
-    for path in (url("studies"), reverse("dashboard:home"), reverse("healthz")):
+    for path in (url("studies"), reverse("dashboard:home"), reverse("api:docs")):
         assert client.get(path).url == reverse("mfa_activate_totp")
     client, _ = add_second_factor(user)
     assert is_in(client)

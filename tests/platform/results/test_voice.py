@@ -132,29 +132,34 @@ def test_vectors_removed_by_retention_leave_a_text_only_map(version):
 
 
 @pytest.mark.models
-def test_a_network_in_the_biomarkers_folder_hears_each_recording(study, settings, tmp_path, caplog):
+def test_an_installed_network_hears_each_recording(study, settings, tmp_path):
     from tests.support import needs
     from tests.support.interviews import add_sound
+    from voxtrail.results import biomarkers
     from voxtrail.results import speech as worker
     from voxtrail.results.voice import session_speech
+    from voxtrail_analytics.errors import InputError
     from voxtrail_analytics.saliency.ovbm.resnet import Description, Network
 
-    settings.HOME = tmp_path
-    (folder := tmp_path / "biomarkers").mkdir()
+    settings.MEDIA_ROOT = tmp_path / "files"
     scale = {"centre": [0] * 200, "spread": [20] * 200}
     about = Description(axis="respiratory", classes=["a", "b"], depths=(1, 1, 1, 1), **scale)
-    (folder / "cough.safetensors").write_bytes(Network(about).to_bytes())
-    (folder / "broken.safetensors").write_bytes(b"half a download")
+    for _ in range(2):  # the second takes the first's place, in a worker that has loaded the first
+        (tmp_path / "cough").write_bytes((network := Network(about)).to_bytes())
+        biomarkers.install(tmp_path / "cough")
+        assert [each.biomarker for each in biomarkers.networks()] == [network.biomarker]
+    (tmp_path / "broken").write_bytes(b"half a download")
+    with pytest.raises(InputError, match="broken is not a network"):
+        biomarkers.install(tmp_path / "broken")
     session = sit(enrolled(study), 1)
     sound = (needs.dataset("speech-an4") / "audio" / "cen6-fbbh-b.flac").read_bytes()
     recording = add_sound(session.answers.get(item=18), sound)
 
-    worker.networks.cache_clear()
     worker.analyse_recording(recording.pk)
-    worker.networks.cache_clear()
     features = session_speech(session.pk).features
     assert {each.axis: rows.shape[1] for each, rows in features.items()} == {
         "": 768,
         "respiratory": 2048,
     }
-    assert "broken.safetensors is not a network" in caplog.text
+    assert biomarkers.remove("respiratory")
+    assert biomarkers.networks() == []

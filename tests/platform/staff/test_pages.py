@@ -50,7 +50,7 @@ PAGES = {
     "note": "remove-note",
     "visit": "reschedule redo remind",
     "session": "void restore reassign",
-    "nothing": "administration activity new-study test-mail retry-jobs",
+    "nothing": "administration activity new-study test-mail work retry-jobs",
     "account": "account reset-factor password-link",
 }
 

@@ -5,17 +5,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from shutil import copyfileobj
-from tempfile import TemporaryDirectory
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
-from django.conf import settings
-
+from voxtrail.exchange import scratch
 from voxtrail.exchange.exports import attachments
 from voxtrail.exchange.exports.dataset import Dataset
 from voxtrail.exchange.exports.formats import bids, chat, fhir, redcap, tidy
 from voxtrail.exchange.models import Export
-from voxtrail.exchange.storage import SCRATCH
 from voxtrail_analytics.errors import InputError
 
 FORMAT = 1
@@ -32,13 +29,11 @@ WRITERS: dict[str, Callable[[Dataset, Path], None]] = {
 @contextmanager
 def built(export: Export) -> Iterator[tuple[Path, dict[str, int]]]:
     """A scratch folder that holds the finished dataset, and the counts of what is in it."""
-    # Under the installation's own folder, which is private and large enough for its recordings.
-    (settings.HOME / SCRATCH).mkdir(exist_ok=True)
-    with TemporaryDirectory(prefix=f"{export.study_id}-", dir=settings.HOME / SCRATCH) as scratch:
-        dataset = Dataset.gather(export, Path(scratch, "records"))
+    with scratch.folder(export.study_id) as root:
+        dataset = Dataset.gather(export, Path(root, "records"))
         if not dataset.counts["participants"]:
             raise InputError(_why_empty(dataset))
-        folder = Path(scratch, "dataset")
+        folder = Path(root, "dataset")
         folder.mkdir()
         WRITERS[export.format](dataset, folder)
         if export.extras:

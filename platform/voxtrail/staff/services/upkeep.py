@@ -5,7 +5,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from voxtrail.accounts import mail
-from voxtrail.jobs.models import Job
+from voxtrail.jobs import status
 from voxtrail.studies import audit, gate
 from voxtrail.studies.gate import Actor
 
@@ -19,7 +19,9 @@ def send_test_mail(*, by: Actor) -> None:
 
 
 @transaction.atomic
-def retry_jobs(*, by: Actor) -> None:
+def retry_jobs(*, by: Actor, kind: str | None = None) -> None:
+    """Those that were set aside, and those that are waiting for their next try."""
     gate.require_administrator(by)
-    count = Job.objects.filter(failed=True).update(failed=False, attempts=0, due_at=timezone.now())
+    jobs = status.failing().filter(kind=kind) if kind else status.failing()
+    count = jobs.update(failed=False, attempts=0, due_at=timezone.now())
     audit.record(by, "jobs.retried", None, count=count)

@@ -7,7 +7,7 @@ from typing import Any
 from allauth.account.decorators import reauthentication_required
 from allauth.mfa.models import Authenticator
 from django.conf import settings
-from django.db.models import Count, Exists, OuterRef, Prefetch
+from django.db.models import Exists, OuterRef, Prefetch
 from django.forms import model_to_dict
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -15,7 +15,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from voxtrail.accounts.models import User
-from voxtrail.jobs.models import Job
+from voxtrail.jobs import status
 from voxtrail.staff.forms.accounts import AccountForm, ManagerForm
 from voxtrail.staff.forms.base import ReasonForm
 from voxtrail.staff.services import upkeep
@@ -47,7 +47,6 @@ def summary(request: HttpRequest) -> HttpResponse:
     gate.require_administrator(request.user)
     second_factor = Exists(Authenticator.objects.filter(user=OuterRef("pk")))
     managers = Membership.objects.filter(role=Role.MANAGER, user__is_active=True)
-    failed = Job.objects.filter(failed=True).values_list("kind", "error")
     context = {
         "title": "Administration",
         "accounts": User.objects.annotate(second_factor=second_factor).order_by(
@@ -56,7 +55,8 @@ def summary(request: HttpRequest) -> HttpResponse:
         "studies": Study.objects.order_by("name").prefetch_related(
             Prefetch("memberships", managers.select_related("user"), to_attr="managers")
         ),
-        "failed_jobs": failed.annotate(Count("pk")).order_by("kind"),
+        "failing": status.failing().count(),
+        "stuck": [each.queue for each in status.backlogs() if each.late or not each.workers],
         "outbox": getattr(settings, "EMAIL_FILE_PATH", ""),
     }
     return render(request, "staff/administration.html", context)
@@ -152,15 +152,5 @@ def test_mail(request: HttpRequest) -> HttpResponse:
         request,
         lambda: upkeep.send_test_mail(by=request.user),
         done="A test mail is on its way to you.",
-        back=_frame()["back"],
-    )
-
-
-@require_POST
-def retry_jobs(request: HttpRequest) -> HttpResponse:
-    return attempt(
-        request,
-        lambda: upkeep.retry_jobs(by=request.user),
-        done="The jobs will be tried again.",
         back=_frame()["back"],
     )
