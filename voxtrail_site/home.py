@@ -24,3 +24,11 @@ def random_once(path: Path) -> str:
             draft.flush()
             os.link(draft.name, path)
     return path.read_text()
+
+
+def replace_secret_key(home: Path, key: str) -> None:
+    with NamedTemporaryFile("w", dir=home, delete=False) as draft:
+        draft.write(key)
+        draft.flush()
+        os.fsync(draft.fileno())
+    Path(draft.name).replace(home / "secret-key")

@@ -46,7 +46,7 @@ PAGES = [
     ({C}, "imports", "exchange: import confirm-import cancel-import"),
     ({R, U}, "study", "exchange: exports freeze"),
     ({R, U}, "exports", "exchange: export download delete-export"),
-    ({M}, "study", "exchange: retention"),
+    ({M}, "study", "exchange: retention delete-study"),
     ({C}, "participants", "exchange: erase"),
     ({C}, "participants", "browser: new-link revoke-links script upload"),
     ({C, D}, "study", "dashboard: cohort review"),

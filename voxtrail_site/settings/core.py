@@ -28,6 +28,7 @@ METRICS_TOKEN = variable("METRICS_TOKEN")
 HEARTBEAT_PATH = variable("HEARTBEAT_PATH")
 
 INSTALLED_APPS = [
+    "voxtrail.backup",
     "voxtrail.staff",
     "voxtrail.exchange",
     "voxtrail.results",

@@ -1,11 +1,12 @@
 """Erasing a participant: everything that is theirs, and everything that was made from it."""
 
 import json
-import shutil
 import sqlite3
 import time
-from contextlib import closing, suppress
+from collections.abc import Iterable
+from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.core.files.base import ContentFile
@@ -14,9 +15,11 @@ from django.db import connection, transaction
 from django.db.models import FileField, QuerySet
 from django.db.models.deletion import Collector
 
+from voxtrail.exchange import scratch
 from voxtrail.exchange.models import Erasure, Export, FrozenRecord, Import, Retention
-from voxtrail.exchange.storage import SCRATCH, delete_with_files, discard, empty_bin
+from voxtrail.exchange.storage import delete_with_files, discard, empty_bin
 from voxtrail.interviews.models import Recording
+from voxtrail.interviews.services.staged import listed
 from voxtrail.jobs.services import enqueue, enqueue_many
 from voxtrail.results.locks import lock
 from voxtrail.results.models import ModelVersion
@@ -71,24 +74,28 @@ def erase(by: Actor | None, participant: Participant) -> None:
 
     AuditEvent.objects.filter(participant_id=participant.pk).update(detail={})
     audit.record(by, "participant.erased", participant, models_deleted=len(lost_models))
-    discard(_files_of(participant))
+    discard(files_of(Participant.objects.filter(pk=participant.pk)))
     Participant.objects.filter(pk=participant.pk).delete()
     Erasure.objects.get_or_create(
         study_id=study.pk, digest=Erasure.digest_of(participant.export_id)
     )
     if lost_models:
         enqueue_many("results.refresh", study.participants.values_list("pk", flat=True))
+    finish_after_commit(study.pk)
+
+
+def finish_after_commit(study_id: int) -> None:
     # At once, and owed as well in case this process dies first.
-    enqueue("exchange.erased", study.pk)
-    transaction.on_commit(lambda: finish(study.pk), robust=True)
+    enqueue("exchange.erased", study_id)
+    transaction.on_commit(lambda: finish(study_id), robust=True)
+    enqueue("backup.erased", 0)
 
 
 def finish(study_id: int) -> None:
     """The part that lies outside the database's transaction."""
-    _write_tombstones(Erasure.objects.filter(study_id=study_id))
+    write_tombstones(Erasure.objects.filter(study_id=study_id).values_list("digest", flat=True))
     empty_bin()
-    for folder in (settings.HOME / SCRATCH).glob(f"{study_id}-*"):
-        shutil.rmtree(folder, ignore_errors=True)
+    scratch.clear_study(study_id)
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
         _empty_log()
 
@@ -108,8 +115,8 @@ def _empty_log() -> None:
 
 def erase_again() -> int:
     """Erases whoever has a tombstone and is here nonetheless. Returns how many there were."""
-    _write_tombstones(Erasure.objects.all())
-    digests = _tombstones()
+    write_tombstones(Erasure.objects.values_list("digest", flat=True))
+    digests = tombstones()
     people = Participant.objects.values_list("pk", "export_id")
     back = [pk for pk, export_id in people.iterator() if Erasure.digest_of(export_id) in digests]
     for pk in back:
@@ -117,15 +124,16 @@ def erase_again() -> int:
     return len(back)
 
 
-def _tombstones() -> set[str]:
-    with suppress(FileNotFoundError):
-        return {Path(name).stem for name in default_storage.listdir(TOMBSTONES)[1]}
-    return set()
+def tombstones() -> set[str]:
+    return {Path(name).stem for name in listed(TOMBSTONES)}
 
 
-def _write_tombstones(erasures: QuerySet[Erasure]) -> None:
-    for digest in set(erasures.values_list("digest", flat=True)) - _tombstones():
+def write_tombstones(digests: Iterable[str]) -> list[str]:
+    """Returns the names of those that storage did not have."""
+    return [
         default_storage.save(f"{TOMBSTONES}/{digest}.json", ContentFile(b'{"format": 1}\n'))
+        for digest in set(digests) - tombstones()
+    ]
 
 
 def _waiting_imports(study_id: int) -> QuerySet[Import]:
@@ -159,10 +167,10 @@ def _unfreeze_reassigned(participant: Participant) -> None:
         frozen.save(update_fields=["record"])
 
 
-def _files_of(participant: Participant) -> list[str]:
-    """Of every row that goes with the participant, whichever app it belongs to."""
+def files_of(owners: QuerySet[Any]) -> list[str]:
+    """Of every row that goes with these, whichever app it belongs to."""
     collector = Collector(connection.alias)
-    collector.collect(Participant.objects.filter(pk=participant.pk))
+    collector.collect(owners)
     doomed = [*collector.fast_deletes]
     doomed += [
         m._base_manager.filter(pk__in=[r.pk for r in rows]) for m, rows in collector.data.items()

@@ -198,3 +198,19 @@ class EraseForm(forms.Form):
         if self.cleaned_data["code"] != self.participant.code:
             raise forms.ValidationError("That is not this participant's code.")
         return self.participant.code
+
+
+class DeleteStudyForm(forms.Form):
+    code = forms.CharField(
+        label="To confirm, type the study's short code",
+        widget=forms.TextInput({"autocomplete": "off"}),
+    )
+
+    def __init__(self, *args: Any, study: Study, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.study = study
+
+    def clean_code(self) -> str:
+        if self.cleaned_data["code"] != self.study.code:
+            raise forms.ValidationError("That is not this study's code.")
+        return self.study.code

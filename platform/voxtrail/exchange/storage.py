@@ -10,8 +10,6 @@ from django.db.models import QuerySet
 from voxtrail.exchange.models import Discard
 from voxtrail.jobs.services import enqueue
 
-SCRATCH = "scratch"  # under the installation's folder: exports that are being made
-
 
 def discard(names: Iterable[str]) -> None:
     """Call this in the transaction that forgets the files."""

@@ -15,5 +15,6 @@ urlpatterns = [
     path("exports/<int:pk>/download/", exports.download, name="download"),
     path("exports/<int:pk>/delete/", exports.delete, name="delete-export"),
     path("studies/<slug:code>/retention/", privacy.retention, name="retention"),
+    path("studies/<slug:code>/delete/", privacy.delete_study, name="delete-study"),
     path("participants/<int:pk>/erase/", privacy.erase, name="erase"),
 ]

@@ -4,8 +4,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
+from voxtrail.exchange import study_deletion
 from voxtrail.exchange.erasure import erase_participant, what_goes
-from voxtrail.exchange.forms import EraseForm, RetentionForm
+from voxtrail.exchange.forms import DeleteStudyForm, EraseForm, RetentionForm
 from voxtrail.exchange.models import Retention
 from voxtrail.exchange.retention import CONSENT_GRACE, UnconfirmedError, set_retention
 from voxtrail.exchange.views.common import posted, refusals
@@ -49,3 +50,21 @@ def retention(request: HttpRequest, code: str) -> HttpResponse:
             return redirect("exchange:retention", code)
     context = {"study": study, "section": "Settings", "form": form, "grace": CONSENT_GRACE.days}
     return render(request, "exchange/retention.html", context)
+
+
+def delete_study(request: HttpRequest, code: str) -> HttpResponse:
+    study = gate.fetch(request.user, Permission.MANAGE_STUDY, Study.objects.all(), code=code)
+    form = DeleteStudyForm(*posted(request), study=study)
+    if form.is_valid():
+        with refusals(form):
+            study_deletion.delete_study(by=request.user, study=study)
+            messages.success(request, "The study is deleted.")
+            return redirect("staff:studies")
+    context = {
+        "study": study,
+        "section": "Settings",
+        "people": study.participants.count(),
+        "obstacle": study_deletion.obstacle(request.user, study),
+        "form": form,
+    }
+    return render(request, "exchange/delete_study.html", context)

@@ -1,0 +1,149 @@
+"""Restoring a backup into an empty installation: all of it or none."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import islice
+
+from django.conf import settings
+from django.core.files.base import ContentFile, File
+from django.core.files.storage import default_storage
+from django.db import DataError, IntegrityError
+
+from voxtrail.accounts.second_factor import rekey
+from voxtrail.backup import rows, schema, standing, upkeep
+from voxtrail.backup.folder import Folder
+from voxtrail.backup.make import BATCH, COPIERS
+from voxtrail.backup.manifest import Manifest, StoredFile
+from voxtrail.backup.shelf import Shelf
+from voxtrail.exchange import erasure
+from voxtrail.interviews.models import LinkCode
+from voxtrail.interviews.services.staged import listed, referred_to
+from voxtrail.studies import audit
+from voxtrail.studies.gate import OPERATOR
+from voxtrail_analytics.errors import InputError
+
+RECORDINGS = "recordings"
+
+
+@dataclass
+class Restored:
+    name: str
+    manifest: Manifest
+    # Erasures and the like are known up to this moment, and no further.
+    known_until: datetime
+    erased: int = 0
+    taken_back: dict[str, int] = field(default_factory=dict)
+    rekeyed: bool = False
+    # Recordings that were in storage already, and that the backup knows nothing of.
+    unclaimed: list[str] = field(default_factory=list)
+
+
+def restore(
+    folder: Folder, name: str | None = None, adopt_key: Callable[[str], None] | None = None
+) -> Restored:
+    """`adopt_key` makes the backup's secret key the installation's. Without it, its own stays."""
+    with folder.locked():
+        name = folder.choose(name)
+        manifest = folder.manifest(name)
+        key = _check(folder, name, manifest)
+        latest = standing.newest(folder)
+        latest = latest if latest and latest.at > manifest.taken_at else None
+        done = Restored(name, manifest, latest.at if latest else manifest.taken_at)
+
+        with closing(Shelf()) as written, ExitStack() as undo:
+            undo.callback(lambda: [default_storage.delete(each) for each in written])
+            with schema.all_or_nothing():
+                _require_empty()
+                _load(folder, manifest)
+                for each in erasure.write_tombstones(folder.erasures()):
+                    written[each] = True
+                done.erased = erasure.erase_again()
+                done.taken_back = standing.apply(latest) if latest else {}
+                # After the erasures, so that nothing of theirs is written even for a moment.
+                _copy_files(folder, manifest, written)
+                _copy_biomarkers(folder, manifest, written)
+                if key != settings.SECRET_KEY:
+                    if adopt_key:
+                        undo.callback(adopt_key, settings.SECRET_KEY)
+                        adopt_key(key)
+                    else:
+                        rekey(key)
+                        LinkCode.objects.all().delete()  # their digests depend on the key
+                        done.rekeyed = True
+                audit.record(OPERATOR, standing.RESTORED, None, name=name, erased_again=done.erased)
+            undo.pop_all()
+    done.unclaimed = list(_unclaimed())
+    return done
+
+
+def _check(folder: Folder, name: str, manifest: Manifest) -> str:
+    """Everything that can be known before a change is made, quickest first. Returns the key."""
+    if unknown := schema.unknown(manifest.migrations):
+        raise InputError(
+            f"The backup is from a newer release ({manifest.release}, with the migration "
+            f"{'.'.join(unknown[0])}). Upgrade Voxtrail first."
+        )
+    _require_empty()
+    folder.check(manifest.secret_key)
+    key = folder.read(manifest.secret_key).decode()
+    for _, fault in upkeep.verify(folder, [name]):
+        if fault:
+            raise fault
+    return key
+
+
+def _require_empty() -> None:
+    if not schema.is_empty():
+        raise InputError(
+            "This installation has accounts or studies, and a restore goes only into an empty "
+            "one. Point VOXTRAIL_HOME, and any VOXTRAIL_DATABASE_URL, somewhere new."
+        )
+
+
+def _load(folder: Folder, manifest: Manifest) -> None:
+    schema.rebuild(manifest.migrations)
+    models = schema.models_at(manifest.migrations)
+    for name, table in manifest.tables.items():
+        try:
+            rows.load(models[name], table, folder)
+        except (DataError, IntegrityError) as error:
+            # Only the first line, since the rest quotes the row.
+            reason = str(error).splitlines()[0]
+            raise InputError(f"The database refused a row of {name}: {reason}.") from None
+    schema.migrate_on()
+
+
+def _copy_files(folder: Folder, manifest: Manifest, written: Shelf) -> None:
+    def is_there(file: StoredFile) -> bool:
+        return default_storage.exists(file.name) and default_storage.size(file.name) == file.size
+
+    def copy(file: StoredFile) -> None:
+        default_storage.delete(file.name)  # what a restore that was killed left of it
+        with folder.open(folder.path_of(file.blob)) as content:
+            default_storage.save(file.name, File(content))
+
+    files = folder.files(manifest)
+    with ThreadPoolExecutor(COPIERS) as copiers:
+        while batch := {file.name: file for file in islice(files, BATCH)}:
+            wanted = [batch[name] for name in referred_to(list(batch))]
+            there = copiers.map(is_there, wanted)
+            absent = [file for file, found in zip(wanted, there, strict=True) if not found]
+            for file in absent:
+                written[file.name] = True
+            list(copiers.map(copy, absent))
+
+
+def _copy_biomarkers(folder: Folder, manifest: Manifest, written: Shelf) -> None:
+    for name, blob in manifest.biomarkers.items():
+        if not default_storage.exists(name):
+            written[name] = True
+            default_storage.save(name, ContentFile(folder.read(blob)))
+
+
+def _unclaimed() -> Iterator[str]:
+    names = iter(listed(RECORDINGS))
+    while batch := list(islice(names, BATCH)):
+        yield from sorted(set(batch) - referred_to(batch))
