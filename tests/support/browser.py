@@ -50,7 +50,7 @@ def chromium(*flags):
             launched.close()
         assert not browser.violations, browser.violations
     finally:
-        del os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"]
+        os.environ.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)  # another thread's may have closed first
 
 
 @pytest.fixture

@@ -23,7 +23,6 @@ from voxtrail_analytics.speech.audio import RATE, to_wav
 from voxtrail_analytics.speech.voice import Voice, synthesize_all
 
 TABLET, PHONE = {"width": 768, "height": 1024}, {"width": 360, "height": 640}
-SPEAKERS = ("--autoplay-policy=no-user-gesture-required", "--mute-audio")
 HELLO = "Hello, I am ready to begin."
 # What each browser's recorder writes: a stream, with no length at its head.
 BROWSERS = {
@@ -126,20 +125,14 @@ def spoken_by_alexa(ssml):
         yield from (text.strip() for text in (element.text, element.tail) if text and text.strip())
 
 
-def tablet(browser):
-    """A page with a fake microphone, in a browser that was started with `SPEAKERS`."""
-    page = browser.new_page(viewport=TABLET)
-    page.set_default_timeout(90_000)
-    page.add_init_script(path=Path(__file__).with_name("microphone.js"))
-    return page
-
-
 @contextmanager
 def tablet_in_a_room(*scripts):
-    """A tablet that fails its test if a script on it throws."""
+    """A page with a fake microphone. It fails its test if a script on it throws."""
     errors = []
-    with chromium(*SPEAKERS) as browser:
-        page = tablet(browser)
+    with chromium("--autoplay-policy=no-user-gesture-required", "--mute-audio") as browser:
+        page = browser.new_page(viewport=TABLET)
+        page.set_default_timeout(90_000)
+        page.add_init_script(path=Path(__file__).with_name("microphone.js"))
         page.on("pageerror", lambda error: errors.append(str(error)))
         for script in scripts:
             page.add_init_script(script)

@@ -7,7 +7,7 @@ from voxtrail_analytics.battery.definition import Battery, Item, Kind, Part, Rep
 
 
 class Question(NamedTuple):
-    words: str
+    lines: list[str]
     manner: str
     file: str
 
@@ -24,7 +24,7 @@ def _questions(item: Item, parts: tuple[Part, ...]) -> Iterator[Question]:
         instruction = item.instruction if part.number == 1 else ""
         said = (instruction, part.prompt, " … ".join(part.stimulus), item.cue)
         file = f"{item.number:02}-{part.number}" if len(parts) > 1 else f"{item.number:02}"
-        yield Question(" ".join(filter(None, said)), _manner(item, part), file)
+        yield Question(list(filter(None, said)), _manner(item, part), file)
 
 
 def _manner(item: Item, part: Part) -> str:

@@ -16,7 +16,7 @@ from voxtrail.interviews.services.sessions import NotOpen, Why, open_session
 from voxtrail.jobs.services import enqueue
 from voxtrail.studies.models import BatteryVersion, Channel, Participant
 from voxtrail.studies.models.participant import time_zones
-from voxtrail_analytics.battery.definition import Replay
+from voxtrail_analytics.battery.definition import Kind, Replay
 from voxtrail_analytics.battery.interview import Command, Event, Reply, Then
 from voxtrail_analytics.errors import InputError
 from voxtrail_skills.browser import prompts, script
@@ -152,8 +152,9 @@ def _view(turn: Turn | None) -> JsonResponse:
     }
     if reply.item:
         battery = BatteryVersion.load(session.battery_id)
-        numbers = [
-            item.number for item in (battery.practice if session.practice else battery).items
-        ]
+        battery = battery.practice if session.practice else battery
+        numbers, item = [each.number for each in battery.items], battery.item(reply.item)
+        if item.kind is Kind.LEARNING:
+            view["cue"] = item.cue  # by then, "I will say ten words" would have them wait
         view["progress"] = f"Question {numbers.index(reply.item) + 1} of {len(numbers)}"
     return JsonResponse(view)

@@ -150,7 +150,7 @@ async function answer(sound, view) {
     const screen = { title: resumed ? "Please carry on" : "Speak now", mood: "speaking", meter: true };
     const pressing = view.seconds
       ? withChoices({ ...screen, words: [view.display, "Keep going until you hear the tone."] }, { ...SKIP, ...BREAK })
-      : withChoices({ ...screen, words: [view.display], buttons: { done: "I have finished" } }, { ...REPEATS, ...SKIP, ...BREAK });
+      : withChoices({ ...screen, words: [view.cue || view.display], buttons: { done: "I have finished" } }, { ...REPEATS, ...SKIP, ...BREAK });
     const time = view.seconds ? sleep(view.seconds * 1000) : sleep(LONGEST_ANSWER).then(() => "pause");
     const pressed = await sound.during(Promise.race([pressing, time]));
     show({ title: "One moment" });
