@@ -1,4 +1,4 @@
-"""The outermost middleware: it answers probes, and logs and times every other request."""
+"""Ahead of all other checks: answers probes, and logs and times every other request."""
 
 import logging
 import re
