@@ -73,12 +73,12 @@ def log_in(page, url, email, password):
 
 
 @contextmanager
-def installation(home, **settings):
+def installation(home, log=None, **settings):
     port = servers.free_port()
     url = f"http://127.0.0.1:{port}"
     env = environment(home, URL=url, **settings)
     command = [sys.executable, "-c", f"import {__name__} as it; it.serve({port})"]
-    with servers.running(command, env=env, cwd=ROOT, stdout=subprocess.PIPE) as process:
+    with servers.running(command, env=env, cwd=ROOT, stdout=subprocess.PIPE, stderr=log) as process:
         seeded = json.loads(process.stdout.readline())
         servers.wait_for(lambda: ready(url), "the web server")
         yield Installation(url, home, env, **seeded)

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
@@ -46,36 +47,87 @@ def running(command, **options):
             process.terminate()
 
 
+class Process:
+    """A program that can be killed and started again. It runs for the length of a `with`."""
+
+    def __init__(self, command, ready=lambda: True, stop=signal.SIGKILL, url="", **options):
+        self.command, self.ready, self.stop, self.url = command, ready, stop, url
+        self.options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL} | options
+
+    def __enter__(self):
+        try:
+            self.start()
+        except BaseException:
+            self.kill()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+
+    def start(self):
+        # In a group of its own, so that a signal reaches its children and nothing else.
+        self.process = subprocess.Popen(self.command, process_group=0, **self.options)
+        wait_for(lambda: not self.alive or self.ready(), self.command)
+        assert self.alive, f"{self.command} did not start"
+
+    @property
+    def alive(self):
+        return self.process.poll() is None
+
+    def send(self, number):
+        if self.alive:
+            os.killpg(self.process.pid, number)
+
+    def kill(self):
+        """With no chance to finish anything. Gives the exit status."""
+        process = self.process
+        self.send(self.stop)
+        return process.wait()
+
+
 @contextmanager
-def postgresql():
-    """A new cluster's URL."""
+def postgresql_server():
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
     programs = Path(needs.program("initdb", *map(str, debian))).resolve().parent
     port = free_port()
     with tempfile.TemporaryDirectory(prefix="voxtrail-postgresql-") as folder:
-        quiet = {"stdout": subprocess.DEVNULL, "cwd": folder, "check": True}
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "cwd": folder}
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root
             quiet["user"] = "nobody"
             shutil.chown(folder, "nobody")
         options = ["--username=voxtrail", "--auth=trust", "--encoding=UTF8", "--no-sync"]
-        subprocess.run([programs / "initdb", *options, "data"], **quiet)
-        control = [programs / "pg_ctl", "--pgdata=data", "--log=log"]
-        subprocess.run([*control, "-o", f"-h 127.0.0.1 -p {port} -k ''", "start"], **quiet)
-        try:
-            yield f"postgresql://voxtrail@127.0.0.1:{port}/postgres"
-        finally:
-            subprocess.run([*control, "--mode=immediate", "stop"], **quiet)
+        subprocess.run([programs / "initdb", *options, "data"], check=True, **quiet)
+        address = ["-h", "127.0.0.1", "-p", str(port)]
+        with Process(
+            [programs / "postgres", "-D", "data", *address, "-k", ""],
+            lambda: not subprocess.run([programs / "pg_isready", *address], **quiet).returncode,
+            stop=signal.SIGQUIT,  # no checkpoint: the next start is a recovery from a crash
+            url=f"postgresql://voxtrail@127.0.0.1:{port}/postgres",
+            **quiet,
+        ) as server:
+            yield server
+
+
+def redis_server():
+    port = free_port()
+    program = needs.program("redis-server", "valkey-server")
+    command = [program, "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+    return Process(command, lambda: listening(port), url=f"redis://127.0.0.1:{port}/0")
+
+
+@contextmanager
+def postgresql():
+    """A new cluster's URL."""
+    with postgresql_server() as server:
+        yield server.url
 
 
 @contextmanager
 def redis():
     """A new server's URL."""
-    port = free_port()
-    program = needs.program("redis-server", "valkey-server")
-    command = [program, "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
-    with running(command, stdout=subprocess.DEVNULL):
-        wait_for(lambda: listening(port), "Redis")
-        yield f"redis://127.0.0.1:{port}/0"
+    with redis_server() as server:
+        yield server.url
 
 
 @contextmanager
