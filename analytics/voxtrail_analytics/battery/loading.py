@@ -1,5 +1,6 @@
 """The battery file's format."""
 
+import re
 import tomllib
 from collections.abc import Iterable
 from functools import lru_cache
@@ -12,6 +13,10 @@ from voxtrail_analytics.battery.definition import Battery, Form, Item, Kind, Par
 from voxtrail_analytics.errors import InputError
 
 MAX_CHARACTERS = 500_000
+MAX_KEY_PARTS = 20  # as in forms.A.words; tomllib takes time and memory by their square
+_DEEP_KEY = re.compile(
+    rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{MAX_KEY_PARTS}}}"""
+)
 
 _PLAINER = {
     "extra_forbidden": "there is no such field",
@@ -114,6 +119,8 @@ def load(text: str) -> Battery:
 def _parse(text: str) -> _File:
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"The battery file is longer than {MAX_CHARACTERS:,} characters.")
+    if _DEEP_KEY.search(text):
+        raise InputError(f"The battery file has a key of more than {MAX_KEY_PARTS} parts.")
     try:
         return _File.model_validate(tomllib.loads(text.removeprefix("\ufeff")))
     except ValidationError as error:

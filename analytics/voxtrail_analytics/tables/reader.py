@@ -14,11 +14,12 @@ from voxtrail_analytics.tables.table import Table, header_key
 from voxtrail_analytics.text import decode_text
 
 MAX_BYTES = 100_000_000
-MAX_ROWS = 1_000_000
+MAX_ROWS = 1_000_000  # below the first, and down to the last that holds something
 MAX_COLUMNS = 16_384
 MAX_CELLS = 20_000_000
 HEADER_ROWS = 50  # how far down the header may be
 
+_SHEET_ROWS = 2**20  # all of which a spreadsheet may save, empty or not
 _SEPARATORS = ",;\t|"
 _TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 _DECORATION = re.compile(r"[-=_`]*|\([^()\d]{1,15}\)")
@@ -34,6 +35,7 @@ def read_table(
     name: str | None = None,
     expect: Iterable[str] | Mapping[str, Iterable[str]] = (),
     sheet: str | None = None,
+    max_rows: int = MAX_ROWS,
 ) -> Table:
     """Every cell comes back as text, so codes keep their leading zeros.
 
@@ -49,11 +51,12 @@ def read_table(
             f"{name} is an .xls or password-protected workbook. Save it as .xlsx or CSV."
         )
     if data.startswith(_WORKBOOK):
-        return _from_workbook(data, name, expected, sheet)
+        return _from_workbook(data, name, expected, sheet, max_rows)
     if (text := decode_text(data)) is None:
         raise InputError(f"{name} is not a CSV, TSV or Excel file.")
     separator = _separator(text, expected)
-    return _table(_parse(text, separator, name), name, expected, separator)
+    text = _within_limits(text, separator, name, max_rows)
+    return _table(_parse(text, separator, name), name, expected, separator, max_rows)
 
 
 def _read(source: Path | bytes, name: str) -> bytes:
@@ -66,6 +69,30 @@ def _read(source: Path | bytes, name: str) -> bytes:
     if len(source) > MAX_BYTES:
         raise InputError(f"{name} is larger than {MAX_BYTES // 10**6} MB.")
     return source
+
+
+def _within_limits(text: str, separator: str, name: str, max_rows: int) -> str:
+    """The text without the empty rows at its end. Counting is far quicker than parsing, so what is
+    much too large is refused here; `_filled` has the last word."""
+    last = len(text.rstrip(f"{separator} \r\n"))
+    text = text[:last] + re.split(r"[\r\n]", text[last:], maxsplit=1)[0]
+
+    def size(text: str) -> tuple[int, int]:
+        rows = max(text.count("\n"), text.count("\r"))
+        return rows, rows + text.count(separator)
+
+    rows, cells = size(text)
+    if (rows > max_rows or cells > MAX_CELLS) and '"' in text:
+        rows, cells = size(re.sub(r'"[^"]*"', "", text))
+    if rows > max_rows:
+        raise _too_many_rows(name, max_rows)
+    if cells > MAX_CELLS:
+        raise InputError(f"{name} has more than {MAX_CELLS:,} cells.")
+    return text
+
+
+def _too_many_rows(name: str, max_rows: int) -> InputError:
+    return InputError(f"{name} has more than {max_rows:,} rows.")
 
 
 def _header_index(rows: list[list[str]], expected: set[str]) -> int:
@@ -106,10 +133,14 @@ def _parse(text: str, separator: str, name: str) -> Iterator[list[str]]:
         ) from error
 
 
-def _from_workbook(data: bytes, name: str, expected: set[str], sheet: str | None) -> Table:
-    from voxtrail_analytics.tables.workbook import sheets  # openpyxl is slow to import
+def _from_workbook(
+    data: bytes, name: str, expected: set[str], sheet: str | None, max_rows: int
+) -> Table:
+    from voxtrail_analytics.tables import workbook  # openpyxl is slow to import
 
-    found = sheets(data, name)
+    if workbook.rows_at_least(data, name) - 1 > max_rows:
+        raise _too_many_rows(name, max_rows)
+    found = workbook.sheets(data, name)
     if sheet is not None and sheet not in found:
         raise InputError(f"{name} has no sheet {sheet!r}. Its sheets are {', '.join(found)}.")
     fits = {}
@@ -122,11 +153,13 @@ def _from_workbook(data: bytes, name: str, expected: set[str], sheet: str | None
     best = [title for title, fit in fits.items() if fit == max(fits.values())]
     if len(best) > 1:
         raise InputError(f"{name} has a table on each of the sheets {', '.join(best)}. Keep one.")
-    return _table(found[best[0]]() if best else (), name, expected, None)
+    return _table(found[best[0]]() if best else (), name, expected, None, max_rows)
 
 
-def _table(source: Rows, name: str, expected: set[str], separator: str | None) -> Table:
-    filled = _filled(source, name)
+def _table(
+    source: Rows, name: str, expected: set[str], separator: str | None, max_rows: int
+) -> Table:
+    filled = _filled(source, name, max_rows)
     top = list(islice(filled, HEADER_ROWS))
     if not top:
         raise InputError(f"{name} is empty.")
@@ -160,7 +193,7 @@ def _is_decoration(row: list[str]) -> bool:
     return _TOTAL.fullmatch(row[0]) is not None or all(map(_DECORATION.fullmatch, row))
 
 
-def _filled(rows: Rows, name: str) -> Iterator[tuple[int, list[str]]]:
+def _filled(rows: Rows, name: str, max_rows: int) -> Iterator[tuple[int, list[str]]]:
     """The rows that hold something, with their numbers."""
     cells = 0
     for number, row in enumerate(rows, 1):
@@ -169,7 +202,8 @@ def _filled(rows: Rows, name: str) -> Iterator[tuple[int, list[str]]]:
             raise InputError(
                 f"{name} has more than {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells."
             )
-        if any(cleaned := [clean_cell(cell) for cell in row]):
-            if number > MAX_ROWS:
-                raise InputError(f"{name} has more than {MAX_ROWS:,} rows.")
+        filled = any(cleaned := [clean_cell(cell) for cell in row])
+        if number - 1 > (max_rows if filled else _SHEET_ROWS):
+            raise _too_many_rows(name, max_rows)
+        if filled:
             yield number, cleaned

@@ -9,26 +9,50 @@ from contextlib import contextmanager
 from datetime import datetime, time
 from functools import partial
 from typing import Any
-from zipfile import ZipFile
 
-from openpyxl import load_workbook
+from openpyxl.reader.excel import ExcelReader
 
+from voxtrail_analytics.archives import BoundedZip
 from voxtrail_analytics.errors import InputError
 
 MAX_UNPACKED_BYTES = 300_000_000
+MAX_EXPANSION = 100  # times its own size; a real workbook's is 5 to 20
+_ROW_END = b"</c></row>"
 
 
 def sheets(data: bytes, name: str) -> dict[str, Callable[[], Iterator[list[str]]]]:
     """For each visible sheet, a function that streams its rows."""
     with _reading(name), warnings.catch_warnings(action="ignore"):  # about styles, which we skip
-        if (
-            sum(entry.file_size for entry in ZipFile(io.BytesIO(data)).infolist())
-            > MAX_UNPACKED_BYTES
-        ):
-            raise InputError(f"{name} unpacks to more than {MAX_UNPACKED_BYTES // 10**6} MB.")
-        book = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
-    visible = (sheet for sheet in book.worksheets if sheet.sheet_state == "visible")
+        archive = _opened(data, name)
+        reader = ExcelReader(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+        reader.archive = archive
+        reader.read()
+    visible = (sheet for sheet in reader.wb.worksheets if sheet.sheet_state == "visible")
     return {sheet.title: partial(_rows, sheet, name) for sheet in visible}
+
+
+def rows_at_least(data: bytes, name: str) -> int:
+    """How many rows of the longest sheet end in a value: a count that parses nothing."""
+    most = 0
+    with _reading(name):
+        archive = _opened(data, name)
+        for path in (path for path in archive.namelist() if "worksheets/" in path):
+            count, tail = 0, b""
+            with archive.open(path) as file:
+                while block := file.read(2**20):
+                    count += (tail + block).count(_ROW_END)
+                    tail = block[1 - len(_ROW_END) :]
+            most = max(most, count)
+    return most
+
+
+def _opened(data: bytes, name: str) -> BoundedZip:
+    archive = BoundedZip(io.BytesIO(data), name)
+    if archive.unpacked_bytes > MAX_UNPACKED_BYTES:
+        raise InputError(f"{name} unpacks to more than {MAX_UNPACKED_BYTES // 10**6} MB.")
+    if archive.unpacked_bytes > MAX_EXPANSION * len(data):
+        raise InputError(f"{name} unpacks to over {MAX_EXPANSION} times its size. Save it as CSV.")
+    return archive
 
 
 @contextmanager

@@ -1,5 +1,5 @@
 import io
-from zipfile import ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 from django.urls import reverse
@@ -34,7 +34,7 @@ def answer(client, page, **changes):
 
 
 def zipped(files):
-    with ZipFile(data := io.BytesIO(), "w") as archive:
+    with ZipFile(data := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
         for name, content in files.items():
             archive.writestr(name, content)
     return upload("all.zip", data.getvalue())
@@ -91,10 +91,22 @@ def test_an_uploaded_manifest_cannot_name_the_servers_files(study, coordinator, 
     assert page.text.count("There is no file") == 2
 
 
+def test_a_damaged_zip_is_refused_before_it_is_stored(study, coordinator, files):
+    assert "damaged" in send(coordinator, study, "labels", upload("a.zip", b"PK")).text
+    assert not list(files.glob("imports/*"))
+
+
+def test_a_small_zip_that_unpacks_to_much_is_left_to_a_worker(study, coordinator):
+    page = send(coordinator, study, "participants", zipped({"a.csv": "code\nA" + "\n" * 600_000}))
+    assert page.context["import"].file.size < 10_000
+    assert page.context["import"].status == "checking"
+    factories.run_jobs()
+    assert study.imports.get().status == "ready"
+
+
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.zip", b"PK", "damaged"),
         ("a.pdf", b"%PDF", "None of the files"),
         ("a.csv", bytes(range(256)), "not a CSV"),
     ],

@@ -32,8 +32,7 @@ from voxtrail_analytics.errors import InputError
 if TYPE_CHECKING:
     from voxtrail.exchange.imports.plan import Plan
 
-MAX_UPLOAD_BYTES = 2_000_000_000
-CHECK_AT_ONCE_BYTES = 500_000  # anything larger is checked by a worker
+CHECK_AT_ONCE_BYTES = 500_000  # unpacked; anything larger is checked by a worker
 PREVIEW_ROWS = 50
 PREVIEW_PROBLEMS = 200
 
@@ -49,10 +48,10 @@ def start_import(
 ) -> Import:
     """Keeps the files until the import is confirmed or cancelled. Nothing else changes yet."""
     gate.require(by, RIGHTS[kind], study.pk)
-    if sum(upload.size or 0 for upload in uploads) > MAX_UPLOAD_BYTES:
-        raise InputError(f"That is over {MAX_UPLOAD_BYTES // 10**9} GB. Send it in parts.")
     row = Import(study=study, kind=kind, by=_user(by))
     with staging(), _as_archive(uploads) as archive:
+        _unpacked_bytes(archive)  # refuses a damaged or oversized one, before it is stored
+        archive.seek(0)
         row.file = store("imports", File(archive), ".zip")
         with transaction.atomic():
             row.save()
@@ -69,7 +68,7 @@ def revise_import(*, by: Actor, row: Import, options: Options) -> Import:
             raise InputError("This import has already been confirmed.")
         # Owed in any case, so that a check which is cut short is finished.
         enqueue("exchange.check", row.pk)
-    if row.file.size <= CHECK_AT_ONCE_BYTES:
+    if _is_small(row):
         check(row.pk)
     row.refresh_from_db()
     return row
@@ -210,6 +209,19 @@ def _as_archive(uploads: Sequence[File]) -> Iterator[IO[bytes]]:
                 with archive.open(name, "w", force_zip64=True) as entry:
                     copyfileobj(upload, entry)
         yield file
+
+
+def _is_small(row: Import) -> bool:
+    if row.file.size > CHECK_AT_ONCE_BYTES:
+        return False
+    with row.file.storage.open(row.file.name) as file:
+        return _unpacked_bytes(file) <= CHECK_AT_ONCE_BYTES
+
+
+def _unpacked_bytes(archive: IO[bytes]) -> int:
+    from voxtrail.exchange.reading.files import Archive
+
+    return Archive(archive).unpacked_bytes
 
 
 def _user(actor: Actor) -> User | None:

@@ -5,14 +5,14 @@ import zlib
 from collections import defaultdict
 from pathlib import Path, PurePath, PurePosixPath
 from typing import IO, Protocol
-from zipfile import BadZipFile, ZipFile
+from zipfile import BadZipFile
 
+from voxtrail_analytics.archives import BoundedZip
 from voxtrail_analytics.errors import InputError
 from voxtrail_analytics.speech.audio import SUFFIXES
 
 MAX_FILE_BYTES = 500_000_000
 MAX_ARCHIVE_BYTES = 20_000_000_000
-MAX_ARCHIVE_FILES = 100_000
 
 TABLES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls"}
 SOUNDS = set(SUFFIXES)
@@ -81,13 +81,12 @@ class Archive:
 
     def __init__(self, file: IO[bytes]) -> None:
         try:
-            self._zip = ZipFile(file)
-        except BadZipFile as error:
+            self._zip = BoundedZip(file, "The .zip file")
+        except (BadZipFile, NotImplementedError, UnicodeError) as error:
             raise InputError("The .zip file is damaged.") from error
         entries = [entry for entry in self._zip.infolist() if not entry.is_dir()]
-        if len(entries) > MAX_ARCHIVE_FILES:
-            raise InputError(f"The .zip file holds more than {MAX_ARCHIVE_FILES:,} files.")
-        if sum(entry.file_size for entry in entries) > MAX_ARCHIVE_BYTES:
+        self.unpacked_bytes = self._zip.unpacked_bytes
+        if self.unpacked_bytes > MAX_ARCHIVE_BYTES:
             raise InputError(f"The .zip file unpacks to more than {MAX_ARCHIVE_BYTES // 10**9} GB.")
         self._entries = {PurePosixPath(e.filename.replace("\\", "/")): e for e in entries}
         self.paths: list[PurePath] = sorted(filter(_wanted, self._entries))
@@ -102,7 +101,7 @@ class Archive:
             raise _too_large(path)
         try:
             return self._zip.read(entry)
-        except (BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+        except (BadZipFile, zlib.error, RuntimeError, EOFError, UnicodeError) as error:
             raise InputError(f"{path} is damaged or encrypted in the .zip file.") from error
 
     def is_file(self, path: PurePath) -> bool:

@@ -30,7 +30,10 @@ def read_entries(
         raise InputError(f"There is no field {min(unknown)!r}. The fields are {names}.")
     expect = [header for field in reading.fields for header in field.headers]
     expect += [*options.columns.values(), *redcap.HEADERS]
-    tables = {path: read_table(files.read(path), name=path.name, expect=expect) for path in paths}
+    tables = {
+        path: read_table(files.read(path), name=path.name, expect=expect, max_rows=MAX_ROWS)
+        for path in paths
+    }
     codes: redcap.Codes = {}
     for path, table in list(tables.items()):
         if redcap.is_metadata(table):
@@ -38,8 +41,6 @@ def read_entries(
     if not tables:
         raise InputError("That describes a REDCap project. Give its data export too.")
     for path, table in tables.items():
-        if len(table) > MAX_ROWS:
-            raise InputError(f"{table.name} has more than {MAX_ROWS:,} rows.")
         found = None
         if not codes and redcap.is_export(table):
             found = redcap.dictionary_beside(files, path, table)
