@@ -16,7 +16,7 @@ from voxtrail_analytics.archives import BoundedZip
 from voxtrail_analytics.errors import InputError
 
 MAX_UNPACKED_BYTES = 300_000_000
-MAX_EXPANSION = 100  # times its own size; a real workbook's is 5 to 20
+MAX_EXPANSION = 100  # times its own size; even a sheet of empty, formatted rows is under 50
 _ROW_END = b"</c></row>"
 
 
