@@ -2,7 +2,7 @@
 
 import zipfile
 from typing import IO
-from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from voxtrail_analytics.errors import InputError
 
@@ -20,6 +20,8 @@ class BoundedZip(ZipFile):
         if count > MAX_FILES or list_bytes > MAX_FILES * _LIST_BYTES_A_FILE:
             raise InputError(f"{name} holds more than {MAX_FILES:,} files.")
         super().__init__(file)
+        if not all(0 <= entry.header_offset < self.start_dir for entry in self.infolist()):
+            raise BadZipFile("a file lies outside the archive")
         # Python puts no bound on what a few bytes of bzip2 or LZMA unpack to.
         if any(entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for entry in self.infolist()):
             raise InputError(f"{name} is packed in an unusual way. Zip it again with Deflate.")

@@ -139,7 +139,10 @@ class Table:
         """Whole numbers, which a spreadsheet may have written as "7.0" or "7,00"."""
 
         def parse(text: str) -> int:
-            return int(re.sub(r"[.,]0{0,2}$", "", text))
+            # Not int() alone, which reads "1_0" as 10 and gives numbers that no database holds.
+            if not (whole := re.fullmatch(r"([+-]?\d{1,15})(?:[.,]0{0,2})?", text)):
+                raise ValueError(text)
+            return int(whole[1])
 
         return self.convert(column, parse, "a whole number", problems=problems)
 

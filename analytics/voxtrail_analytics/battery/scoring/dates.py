@@ -75,10 +75,12 @@ def phrases_in(tokens: Sequence[Token]) -> list[Phrase]:
 
 def _starts_afresh(phrase: Phrase, atom: Atom) -> bool:
     """As Tuesday does in "not Monday, Tuesday" and in "Monday the 8th, so Tuesday the 9th"."""
+    if atom.kind == "number":  # first, or a long run of numbers would take quadratic time
+        return False
     kinds = {earlier.kind for earlier in phrase.atoms}
     if atom.kind == "ordinal":  # "the third of the fourth" is one date
         return atom.kind in kinds and (phrase.link is Link.NOT or "month" in kinds)
-    return atom.kind in kinds and atom.kind != "number"
+    return atom.kind in kinds
 
 
 def _atoms(tokens: Sequence[Token]) -> list[Atom]:

@@ -42,6 +42,11 @@ def _wanted(path: PurePath) -> bool:
     return not path.name.startswith((".", "~$")) and "__MACOSX" not in path.parts
 
 
+def _inside(name: str) -> PurePosixPath:
+    """An archive's name for a file, on one line, since messages quote it."""
+    return PurePosixPath(" ".join(name.splitlines()).replace("\\", "/"))
+
+
 def _too_large(path: PurePath) -> InputError:
     return InputError(f"{path.name} is larger than {MAX_FILE_BYTES // 10**6} MB.")
 
@@ -82,13 +87,13 @@ class Archive:
     def __init__(self, file: IO[bytes]) -> None:
         try:
             self._zip = BoundedZip(file, "The .zip file")
-        except (BadZipFile, NotImplementedError, UnicodeError) as error:
+        except (BadZipFile, NotImplementedError, ValueError) as error:
             raise InputError("The .zip file is damaged.") from error
-        entries = [entry for entry in self._zip.infolist() if not entry.is_dir()]
+        entries = [entry for entry in self._zip.infolist() if entry.filename and not entry.is_dir()]
         self.unpacked_bytes = self._zip.unpacked_bytes
         if self.unpacked_bytes > MAX_ARCHIVE_BYTES:
             raise InputError(f"The .zip file unpacks to more than {MAX_ARCHIVE_BYTES // 10**9} GB.")
-        self._entries = {PurePosixPath(e.filename.replace("\\", "/")): e for e in entries}
+        self._entries = {_inside(entry.filename): entry for entry in entries}
         self.paths: list[PurePath] = sorted(filter(_wanted, self._entries))
         self._folders: dict[PurePath, list[PurePath]] = defaultdict(list)
         for path in self.paths:
@@ -101,7 +106,7 @@ class Archive:
             raise _too_large(path)
         try:
             return self._zip.read(entry)
-        except (BadZipFile, zlib.error, RuntimeError, EOFError, UnicodeError) as error:
+        except (BadZipFile, zlib.error, RuntimeError, EOFError, ValueError) as error:
             raise InputError(f"{path} is damaged or encrypted in the .zip file.") from error
 
     def is_file(self, path: PurePath) -> bool:
