@@ -99,7 +99,7 @@ def _write(
 
 
 def _biomarkers(folder: Folder) -> Iterator[tuple[str, Blob]]:
-    """Trained networks have no rows, and one may replace another of its name."""
+    """Trained networks have no rows."""
     for name in listed(biomarkers.FOLDER):
         with default_storage.open(name) as file:
             yield name, folder.put(file)

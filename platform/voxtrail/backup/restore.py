@@ -8,19 +8,20 @@ from datetime import datetime
 from itertools import islice
 
 from django.conf import settings
-from django.core.files.base import ContentFile, File
+from django.core.files.base import File
 from django.core.files.storage import default_storage
-from django.db import DataError, IntegrityError
+from django.db import DataError, IntegrityError, transaction
 
 from voxtrail.accounts.second_factor import rekey
 from voxtrail.backup import rows, schema, standing, upkeep
 from voxtrail.backup.folder import Folder
 from voxtrail.backup.make import BATCH, COPIERS
-from voxtrail.backup.manifest import Manifest, StoredFile
+from voxtrail.backup.manifest import Blob, Manifest, StoredFile
 from voxtrail.backup.shelf import Shelf
 from voxtrail.exchange import erasure
 from voxtrail.interviews.models import LinkCode
 from voxtrail.interviews.services.staged import listed, referred_to
+from voxtrail.results import biomarkers
 from voxtrail.studies import audit
 from voxtrail.studies.gate import OPERATOR
 from voxtrail_analytics.errors import InputError
@@ -56,6 +57,8 @@ def restore(
         with closing(Shelf()) as written, ExitStack() as undo:
             undo.callback(lambda: [default_storage.delete(each) for each in written])
             with schema.all_or_nothing():
+                # First of what follows the commit: from then on the files must stay.
+                transaction.on_commit(undo.pop_all)
                 _require_empty()
                 _load(folder, manifest)
                 for each in erasure.write_tombstones(folder.erasures()):
@@ -74,7 +77,6 @@ def restore(
                         LinkCode.objects.all().delete()  # their digests depend on the key
                         done.rekeyed = True
                 audit.record(OPERATOR, standing.RESTORED, None, name=name, erased_again=done.erased)
-            undo.pop_all()
     done.unclaimed = list(_unclaimed())
     return done
 
@@ -96,6 +98,8 @@ def _check(folder: Folder, name: str, manifest: Manifest) -> str:
 
 
 def _require_empty() -> None:
+    if schema.unknown(schema.applied()):  # its tables may have the same names as ours
+        raise InputError("The database is another program's, or a later release's. Use a new one.")
     if not schema.is_empty():
         raise InputError(
             "This installation has accounts or studies, and a restore goes only into an empty "
@@ -120,11 +124,6 @@ def _copy_files(folder: Folder, manifest: Manifest, written: Shelf) -> None:
     def is_there(file: StoredFile) -> bool:
         return default_storage.exists(file.name) and default_storage.size(file.name) == file.size
 
-    def copy(file: StoredFile) -> None:
-        default_storage.delete(file.name)  # what a restore that was killed left of it
-        with folder.open(folder.path_of(file.blob)) as content:
-            default_storage.save(file.name, File(content))
-
     files = folder.files(manifest)
     with ThreadPoolExecutor(COPIERS) as copiers:
         while batch := {file.name: file for file in islice(files, BATCH)}:
@@ -133,14 +132,22 @@ def _copy_files(folder: Folder, manifest: Manifest, written: Shelf) -> None:
             absent = [file for file, found in zip(wanted, there, strict=True) if not found]
             for file in absent:
                 written[file.name] = True
-            list(copiers.map(copy, absent))
+            list(copiers.map(lambda file: _copy(folder, file.name, file.blob), absent))
 
 
 def _copy_biomarkers(folder: Folder, manifest: Manifest, written: Shelf) -> None:
+    if set(listed(biomarkers.FOLDER)) - set(manifest.biomarkers):
+        return  # the storage survived, with networks that were installed later
     for name, blob in manifest.biomarkers.items():
         if not default_storage.exists(name):
             written[name] = True
-            default_storage.save(name, ContentFile(folder.read(blob)))
+        _copy(folder, name, blob)
+
+
+def _copy(folder: Folder, name: str, blob: Blob) -> None:
+    with folder.open(folder.path_of(blob)) as content:
+        default_storage.delete(name)  # what a restore that was killed left of it
+        default_storage.save(name, File(content))
 
 
 def _unclaimed() -> Iterator[str]:

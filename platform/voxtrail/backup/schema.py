@@ -78,7 +78,7 @@ def rebuild(migrations: list[Migration]) -> None:
     if applied() == sorted(migrations):
         return
     ours = {model._meta.db_table for model in apps.get_models(include_auto_created=True)}
-    ours |= {*models_at(_known(applied())), MigrationRecorder.Migration._meta.db_table}
+    ours |= {*models_at(applied()), MigrationRecorder.Migration._meta.db_table}
     with connection.schema_editor() as editor:
         for table in ours.intersection(connection.introspection.table_names()):
             editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
@@ -95,10 +95,6 @@ def migrate_on() -> None:
     executor.migrate(executor.loader.graph.leaf_nodes())
     call_command("migrate", verbosity=0)  # for what Django does once all have run
     call_command("createcachetable", verbosity=0)
-
-
-def _known(migrations: list[Migration]) -> list[Migration]:
-    return sorted(set(migrations) - set(unknown(migrations)))
 
 
 def _executor() -> MigrationExecutor:

@@ -52,6 +52,7 @@ FORM = ("version", "signed_on", "by_proxy", *Consent.CHOICES)
 
 _users = User.objects.all()
 # Each way in: its rows, the columns that tell one from another, and what revokes one (or deletion).
+# A note outlives its release, so add to this but change nothing in it.
 ACCESS: dict[str, tuple[QuerySet[Any], str, dict[str, Any] | None]] = {
     "API tokens": (Token.objects.all(), "digest", None),
     "invitations": (Invitation.objects.all(), "digest", None),

@@ -5,6 +5,8 @@ import pytest
 from django.apps import apps
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import JSONField, Value
 from pyrage.x25519 import Identity
 
@@ -97,6 +99,10 @@ def test_what_is_damaged_foreign_or_newer_is_refused_and_changes_nothing(
     assert "newer release" in spoiled(folder / LABEL, lambda data: b'{"format": 2}')
     assert "not a folder of Voxtrail" in refused("restore", put(tmp_path, "dump.sql", "--"))
     assert "no backup called" in refused("restore", folder, "--backup", "1999")
+    MigrationRecorder(connection).record_applied("payroll", "0001_initial")
+    message = refused("restore", folder)
+    MigrationRecorder(connection).record_unapplied("payroll", "0001_initial")
+    assert "another program's" in message
     manifest.migrations.append(("studies", "9999_later"))
     manifest.taken_at += timedelta(days=1)
     source.add(manifest)

@@ -1,0 +1,1 @@
+"""Migrations that stand in for a release which is yet to come."""
