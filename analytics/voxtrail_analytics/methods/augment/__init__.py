@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 from pkgutil import resolve_name
 
 import numpy as np
@@ -9,7 +10,7 @@ from pydantic import TypeAdapter
 
 from voxtrail_analytics.errors import InputError
 from voxtrail_analytics.methods.augment.rewriter import AugmentSettings, Rewriter
-from voxtrail_analytics.methods.cache import digest
+from voxtrail_analytics.methods.cache import digest, stamp
 from voxtrail_analytics.methods.corpus import Sample, Sentence
 from voxtrail_analytics.methods.estimator import Augmenter, Context
 
@@ -76,7 +77,8 @@ class _Copier:
     @cached_property
     def _maker(self) -> list[object]:
         settings = self._settings.model_dump(exclude={"copies"})
-        return [f"Augmenting: {self._name}", self._context.seed, settings, self._rewriter.source()]
+        files = [stamp(Path(__file__).parent), self._rewriter.source()]
+        return [f"Augmenting: {self._name}", self._context.seed, settings, files]
 
     def _make(self, sentences: _Sentences, number: int) -> np.ndarray:
         seed = digest(self._context.seed, self._name, number, [each.words for each in sentences])

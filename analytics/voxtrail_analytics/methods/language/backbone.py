@@ -40,7 +40,8 @@ class Backbone:
         with autocast(context):
             halved = frozen and torch.is_autocast_enabled(self.device.type)
         dtype = torch.bfloat16 if halved else torch.float32
-        self.model, _ = hub.load_network(_LOADERS[kind], name, dtype=dtype)
+        with torch.random.fork_rng():  # so that the fold which loads it draws as any other would
+            self.model, _ = hub.load_network(_LOADERS[kind], name, dtype=dtype)
         self.model.to(self.device).requires_grad_(False)
         self.model.config.use_cache = False
         self.tokenizer = hub.load(AutoTokenizer, name)

@@ -108,10 +108,14 @@ class Finetune(Estimator[F]):
         return torch.stack([history.mean(0) for history in visits])
 
     def _by_person(self, samples: Sequence[Sample]) -> tuple[list[list[Sample]], Training]:
-        """Batches hold whole people, so a visit is read once an epoch, not once for each pair."""
+        """Batches hold whole people, so a visit is read once an epoch, not once for each pair.
+
+        Each set of augmented copies counts as one more person, which keeps batches small.
+        """
         people, settings = defaultdict(list), self.settings
         for sample in samples:
-            people[sample.person].append(sample)
+            copy = sample.id.removeprefix(sample.parent) if sample.parent else ""
+            people[sample.person, copy].append(sample)
         size = max(1, round(settings.batch_size * len(people) / len(samples)))
         if settings.epochs * ceil(len(people) / size) < settings.warmup_steps:
             self.context.note(

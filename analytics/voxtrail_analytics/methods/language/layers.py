@@ -32,8 +32,9 @@ class Lower:
         self._longest = min(max_tokens, backbone.longest)
         self._states: dict[Window, np.ndarray] = {}
         self._windows: dict[str, list[Window]] = {}
-        #: Some architectures' layers return a tuple that starts with the states.
-        self.tupled = self.depth > 0 and isinstance(self._run((0,)), tuple)
+        # Some architectures' layers return a tuple that starts with the states.
+        output = self._run((0,)) if self.depth else None
+        self._padding = (None,) * (len(output) - 1) if isinstance(output, tuple) else None
 
     def windows(self, text: str) -> list[Window]:
         if text not in self._windows:
@@ -48,7 +49,7 @@ class Lower:
         return self._windows[text]
 
     def prepare(self, texts: Iterable[str]) -> None:
-        """Computes, or reads from the cache, what `states` will be asked for."""
+        """Computes, or reads from the cache, what `output` will be asked for."""
         new = [each for text in texts for each in self.windows(text) if each not in self._states]
         if self.depth and new:
             weights = stamp(hub.locate(self.backbone.name))
@@ -56,14 +57,16 @@ class Lower:
             found = self._cache.map(maker, new, lambda batch: list(map(self._compute, batch)))
             self._states.update(zip(new, found, strict=True))
 
-    def states(self, windows: Sequence[Window]) -> Tensor:
+    def output(self, windows: Sequence[Window]) -> Any:
+        """What the last frozen layer would return for this batch."""
         rows = [torch.from_numpy(self._states[window]) for window in windows]
         padded = nn.utils.rnn.pad_sequence(rows, batch_first=True)
-        return padded.to(self.backbone.device, self.backbone.model.dtype)
+        states = padded.to(self.backbone.device, self.backbone.model.dtype)
+        return states if self._padding is None else (states, *self._padding)
 
     def _compute(self, window: Window) -> np.ndarray:
         output = self._run(window)
-        return (output[0] if self.tupled else output)[0].float().cpu().numpy()
+        return (output if self._padding is None else output[0])[0].float().cpu().numpy()
 
     def _run(self, window: Window) -> Any:
         model, outputs = self.backbone.model, []
@@ -91,8 +94,7 @@ class Upper(nn.Module):
         owner = [row for row, text in enumerate(texts) for _ in lower.windows(text)]
         windows = [window for text in texts for window in lower.windows(text)]
         if lower.depth:
-            states = lower.states(windows)
-            self._known[0] = (states, None, None) if lower.tupled else states
+            self._known[0] = lower.output(windows)
         inputs = lower.backbone.pad(windows)
         mask = inputs["attention_mask"]
         sums = (self.model(**inputs).last_hidden_state.float() * mask[..., None]).sum(1)
