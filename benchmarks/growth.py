@@ -48,4 +48,7 @@ def _copied(field: Any, copy: int, tables: Collection[Any]) -> str:
     column = f'"{field.column}"'
     if field.primary_key or field.related_model in tables or field.name == "participant_id":
         return f"{column} + {copy * IDS_A_COPY}"
-    return f"{column} || '-{copy}'" if field.name in UNIQUE else column
+    if field.name not in UNIQUE:
+        return column
+    # Cut to fit, or PostgreSQL would refuse the row.
+    return f"substr({column}, 1, {field.max_length - len(str(copy)) - 1}) || '-{copy}'"

@@ -1,5 +1,6 @@
 """Restoring a backup into an empty installation: all of it or none."""
 
+import re
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
@@ -114,9 +115,10 @@ def _load(folder: Folder, manifest: Manifest) -> None:
         try:
             rows.load(models[name], table, folder)
         except (DataError, IntegrityError) as error:
-            # Only the first line, since the rest quotes the row.
-            reason = str(error).splitlines()[0]
-            raise InputError(f"The database refused a row of {name}: {reason}.") from None
+            # SQLite admits overlong text and NUL. Of the rest of the message, most quotes the row.
+            reason, column = str(error).splitlines()[0], re.search(r", column (\w+)", str(error))
+            place = f"{name}.{column[1]}" if column else name
+            raise InputError(f"The database refused a value of {place}: {reason}.") from None
     schema.migrate_on()
 
 
