@@ -21,11 +21,11 @@ from voxtrail.backup.shelf import Shelf
 from voxtrail.exchange.erasure import tombstones
 from voxtrail.exchange.models import Erasure
 from voxtrail.interviews.services.staged import listed
-from voxtrail.results import biomarkers
 from voxtrail.studies import audit
 from voxtrail.studies.gate import OPERATOR
 from voxtrail_analytics.errors import InputError
 
+BIOMARKERS = "biomarkers"  # in storage. Not imported from its module, which loads torch
 LEFT_OUT = {"django_session", "jobs_heartbeat"}  # they describe what is running now
 COPIERS = 8  # object storage is slow to answer, not to send
 BATCH = 500
@@ -100,7 +100,7 @@ def _write(
 
 def _biomarkers(folder: Folder) -> Iterator[tuple[str, Blob]]:
     """Trained networks have no rows."""
-    for name in listed(biomarkers.FOLDER):
+    for name in listed(BIOMARKERS):
         with default_storage.open(name) as file:
             yield name, folder.put(file)
 

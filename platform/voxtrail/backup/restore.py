@@ -16,13 +16,12 @@ from django.db import DataError, IntegrityError, transaction
 from voxtrail.accounts.second_factor import rekey
 from voxtrail.backup import rows, schema, standing, upkeep
 from voxtrail.backup.folder import Folder
-from voxtrail.backup.make import BATCH, COPIERS
+from voxtrail.backup.make import BATCH, BIOMARKERS, COPIERS
 from voxtrail.backup.manifest import Blob, Manifest, StoredFile
 from voxtrail.backup.shelf import Shelf
 from voxtrail.exchange import erasure
 from voxtrail.interviews.models import LinkCode
 from voxtrail.interviews.services.staged import listed, referred_to
-from voxtrail.results import biomarkers
 from voxtrail.studies import audit
 from voxtrail.studies.gate import OPERATOR
 from voxtrail_analytics.errors import InputError
@@ -138,7 +137,7 @@ def _copy_files(folder: Folder, manifest: Manifest, written: Shelf) -> None:
 
 
 def _copy_biomarkers(folder: Folder, manifest: Manifest, written: Shelf) -> None:
-    if set(listed(biomarkers.FOLDER)) - set(manifest.biomarkers):
+    if set(listed(BIOMARKERS)) - set(manifest.biomarkers):
         return  # the storage survived, with networks that were installed later
     for name, blob in manifest.biomarkers.items():
         if not default_storage.exists(name):

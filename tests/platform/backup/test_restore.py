@@ -30,6 +30,7 @@ from voxtrail.exchange.erasure import erase
 from voxtrail.exchange.models import Freeze
 from voxtrail.interviews.models import PersonalLink, Recording, Turn
 from voxtrail.interviews.services import links
+from voxtrail.results import biomarkers
 from voxtrail.staff.models import Reminder
 from voxtrail.studies.gate import OPERATOR
 from voxtrail.studies.models import AuditEvent, Participant, Token
@@ -43,7 +44,7 @@ def test_every_row_and_file_comes_back_exactly(folder, files, tmp_path):
     study = furnished().study
     Turn.objects.update(text='naïve \\N "\t\n\u2028 🙂')
     Freeze.objects.update(header=Value(None, JSONField()))
-    default_storage.save("biomarkers/sentiment.safetensors", ContentFile(b"weights"))
+    default_storage.save(f"{biomarkers.FOLDER}/sentiment-1.safetensors", ContentFile(b"weights"))
     erased = factories.participant(study)
     erase(None, erased)
     recorded(factories.participant(study))
