@@ -7,6 +7,7 @@ rest is read from the database at each scrape, so every web server gives the who
 import os
 from collections import Counter as Tally
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
 
 from django.db import Error
 from prometheus_client import REGISTRY, CollectorRegistry, Counter, Histogram, generate_latest
@@ -16,6 +17,7 @@ from prometheus_client.registry import Collector
 
 from voxtrail.jobs import heartbeat, status
 from voxtrail.jobs.registry import HANDLERS
+from voxtrail.studies.models import AuditEvent
 
 AREAS = ("alexa", "go", "api", "dashboard")  # a path's first part; all else is "staff"
 TURN_ROUTES = {"alexa/": "alexa", "go/<str:secret>/press": "browser"}
@@ -46,6 +48,11 @@ def exposition() -> bytes:
     return generate_latest(registry)
 
 
+def last_backup() -> datetime | None:
+    made = AuditEvent.objects.filter(study_id=None, action="backup.made")
+    return made.order_by("at").values_list("at", flat=True).last()
+
+
 class _Installation(Collector):
     def collect(self) -> Iterable[Metric]:
         try:
@@ -73,6 +80,8 @@ def _from_database() -> Iterator[Metric]:
     yield _gauge("periodic_done_timestamp_seconds", "When it last succeeded.", "kind", done)
     running = {role: alive[role] for role in heartbeat.ROLES}
     yield _gauge("processes", "Processes heard from in the last minute.", "role", running)
+    backed_up = made.timestamp() if (made := last_backup()) else 0
+    yield GaugeMetricFamily("voxtrail_backup_timestamp_seconds", "0 if none.", value=backed_up)
 
 
 def _gauge(name: str, meaning: str, label: str, values: Mapping[str, float]) -> Metric:

@@ -30,7 +30,7 @@ def worker(*queues: str) -> list[str]:
         *("--without-gossip", "--without-mingle", "--without-heartbeat"),
     )
     # Heavy work runs at low priority, so that Whisper never slows an Alexa turn.
-    return command if "quick" in queues else ["nice", "-n", "19", *command]
+    return command if "quick" in queues else ["nice", *command]
 
 
 def scheduler() -> list[str]:

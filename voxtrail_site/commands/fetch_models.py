@@ -1,3 +1,5 @@
+import os
+
 import click
 
 
@@ -7,6 +9,8 @@ def command() -> None:
 
     They go into the folder that HF_HOME names, which can be copied to a host with no internet.
     """
+    os.environ.pop("HF_HUB_OFFLINE", None)  # which keeps every other process from downloading
+
     from voxtrail_analytics.speech.hub import fetch_models
     from voxtrail_analytics.speech.settings import SpeechSettings
     from voxtrail_analytics.speech.voice import fetch_voice

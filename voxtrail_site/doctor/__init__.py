@@ -23,6 +23,7 @@ IN_THE_DATABASE = {
     "failures": work.failures,
     "schedule": work.schedule,
     "recordings": work.recordings,
+    "backups": work.backups,
     "accounts": work.accounts,
 }
 

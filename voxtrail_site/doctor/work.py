@@ -13,6 +13,7 @@ from voxtrail.jobs import heartbeat, status
 from voxtrail_analytics.errors import InputError
 from voxtrail_site import bootstrap, presence
 from voxtrail_site.doctor.finding import Finding, fail, ok, warn
+from voxtrail_site.metrics import last_backup
 
 RETENTION = "exchange.retention"
 CLOCK_ERROR = timedelta(seconds=5)
@@ -101,6 +102,14 @@ def recordings() -> Iterator[Finding]:
         )
     else:
         yield ok("The oldest and the newest are in the store." if sample else "None yet.")
+
+
+def backups() -> Iterator[Finding]:
+    made = last_backup()
+    if made and made > timezone.now() - timedelta(days=2):
+        yield ok(f"The last was made {timesince(made)} ago.")
+    else:
+        yield warn("None in the last two days. Run `voxtrail backup FOLDER` every night.")
 
 
 def accounts() -> Iterator[Finding]:

@@ -21,6 +21,7 @@ QUEUES = {
 # A kind that is not here shows under its own name.
 KINDS = {
     "accounts.clear_sessions": "Forgetting expired sign-ins",
+    "backup.standing": "Noting withdrawals for a restore",
     "browser.cut": "Cutting a recorder's sound into answers",
     "browser.prepare": "Voicing a visit's questions",
     "browser.prepare_spares": "Voicing spare questions",
