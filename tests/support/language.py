@@ -14,7 +14,7 @@ def short_llama(tmp_path_factory):
     """A folder that holds SmolLM's first two layers."""
     from transformers import AutoModelForCausalLM, AutoTokenizer
 
-    from voxtrail_analytics.methods.language.lora import SMOLLM
+    from voxtrail_analytics.methods.language.backbone import SMOLLM
     from voxtrail_analytics.speech import hub
 
     folder = tmp_path_factory.mktemp("short-llama")

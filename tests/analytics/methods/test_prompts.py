@@ -120,7 +120,7 @@ def test_the_likelihood_is_of_the_text_alone(build):
     [
         ("masked-prompt", "{text} It is {label}.", "[CLS] a b c it is bad. [SEP]"),
         ("masked-prompt", "It is {label}. {text}", "[CLS] it is bad. a b c [SEP]"),
-        ("lora-prompt", "Text: {text} It is {label}", "Text: a b c It is bad"),
+        ("lora-prompt", "The text: {text} It is {label}", "The text: a b c It is bad"),
     ],
 )
 def test_a_long_transcript_is_cut_but_not_its_template(build, name, template, expected):
@@ -133,8 +133,9 @@ def test_a_long_transcript_is_cut_but_not_its_template(build, name, template, ex
     assert "cut to their first 3 tokens" in estimator.context.notes[0]
 
 
-def test_a_transcript_never_exceeds_the_model(build):
-    estimator = build("masked-prompt", max_tokens=10_000)
+@pytest.mark.parametrize(("name", "max_tokens"), [("masked-prompt", 10_000), ("lora-prompt", 512)])
+def test_a_prompt_fills_its_limit_or_the_models_exactly(build, name, max_tokens):
+    estimator = build(name, max_tokens=max_tokens, template="\n{text}\n{label}", labels="a/b")
     assert len(estimator.prompt.fill(sample("boy " * 600), 0).tokens) == 512
 
 

@@ -13,15 +13,15 @@ from voxtrail_analytics.methods.estimator import Context, Settings
 
 
 class AugmentSettings(Settings):
-    copies: int = Field(1, ge=1, le=100)
+    copies: int = Field(default=1, ge=1, le=100)
     """Of each training sample, by each augmenter."""
-    share: float = Field(0.1, gt=0, le=1)
+    share: float = Field(default=0.1, gt=0, le=1)
     """Of each sentence's words to change, and at least one."""
     wordnet: Path = Path("/usr/share/wordnet")
     """The folder of WordNet's database files, for synonyms."""
     vectors: Path | None = None
     """A file of counter-fitted word vectors, for neighbours."""
-    similarity: float = Field(0.8, ge=0, le=1)
+    similarity: float = Field(default=0.8, ge=0, le=1)
     """The least cosine of a neighbour."""
     candidates: PositiveInt = 50
     """How many of the nearest or likeliest words a new one is drawn from."""

@@ -11,7 +11,7 @@ from torch import Tensor
 from voxtrail_analytics.errors import InputError
 from voxtrail_analytics.methods.corpus import Sample
 from voxtrail_analytics.methods.estimator import Predictor
-from voxtrail_analytics.methods.language.lora import SMOLLM
+from voxtrail_analytics.methods.language.backbone import SMOLLM
 from voxtrail_analytics.methods.language.prompt import (
     LABEL,
     TEXT,

@@ -25,6 +25,8 @@ from voxtrail_analytics.speech import hub
 Kind = Literal["masked", "causal", "text"]
 Tokens = Sequence[int]
 
+SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
 _LOADERS = {"masked": AutoModelForMaskedLM, "causal": AutoModelForCausalLM, "text": AutoModel}
 _EXAMPLES = {"masked": "BERT or RoBERTa", "causal": "LLaMA or SmolLM", "text": "BERT or LLaMA"}
 
@@ -102,6 +104,11 @@ class Backbone:
             lambda _, given: given[0][row, column]
         ):
             return model(**inputs).logits.float()
+
+
+def note_stand_in(name: str, context: Context) -> None:
+    if name == SMOLLM:
+        context.note(f"{SMOLLM} stands in for the paper's LLaMA-2 7B, which is 50 times its size.")
 
 
 def _is_of_kind(config: Any, kind: Kind) -> bool:

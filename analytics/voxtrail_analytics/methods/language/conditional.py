@@ -12,7 +12,8 @@ from torch.nn import functional
 
 from voxtrail_analytics.methods.corpus import Sample
 from voxtrail_analytics.methods.estimator import Predictor
-from voxtrail_analytics.methods.language.lora import SMOLLM, Lora, adapt
+from voxtrail_analytics.methods.language.backbone import SMOLLM
+from voxtrail_analytics.methods.language.lora import Lora, adapt
 from voxtrail_analytics.methods.language.prompt import LABEL, TEXT, Filled, Prompted, Prompting
 from voxtrail_analytics.methods.training import infer, train
 

@@ -15,10 +15,10 @@ from torch import Tensor, nn
 
 from voxtrail_analytics.methods.corpus import Sample
 from voxtrail_analytics.methods.estimator import Estimator, Predictor
-from voxtrail_analytics.methods.language.backbone import Backbone
+from voxtrail_analytics.methods.language.backbone import SMOLLM, Backbone, note_stand_in
 from voxtrail_analytics.methods.language.heads import ChangeHead, StateHead
 from voxtrail_analytics.methods.language.layers import Lower, Upper, layers_of
-from voxtrail_analytics.methods.language.lora import SMOLLM, Lora, adapt
+from voxtrail_analytics.methods.language.lora import Lora, adapt
 from voxtrail_analytics.methods.language.prompt import label_loss
 from voxtrail_analytics.methods.training import Training, infer, train
 
@@ -30,9 +30,9 @@ class BertFinetuneSettings(Training):
     """For state, read the earlier visits too. Off, it is the paper's baseline."""
     layers: PositiveInt = 1
     """How many of the last layers are trained."""
-    max_tokens: int = Field(512, ge=8)
+    max_tokens: int = Field(default=512, ge=8)
     """A longer transcript is read in windows of this length."""
-    dropout: float = Field(0.3, ge=0, lt=1)
+    dropout: float = Field(default=0.3, ge=0, lt=1)
     """Before the classifier."""
     epochs: PositiveInt = 15
     batch_size: PositiveInt = 16
@@ -60,6 +60,7 @@ class Finetune(Estimator[F]):
     @cached_property
     def lower(self) -> Lower:
         settings, context = self.settings, self.context
+        note_stand_in(settings.backbone, context)
         backbone = Backbone(settings.backbone, "text", context, frozen=self.frozen)
         return Lower(backbone, settings.layers, settings.max_tokens, context)
 

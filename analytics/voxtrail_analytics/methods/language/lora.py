@@ -2,18 +2,16 @@
 
 from typing import Any
 
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import PositiveInt
 from torch import nn
 from transformers.pytorch_utils import Conv1D
 
 from voxtrail_analytics.methods.estimator import Settings
 
-SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
-
 
 class Lora(Settings):
     rank: PositiveInt = 8
-    alpha: PositiveFloat = 16
+    alpha: PositiveInt = 16
     """An adapter's output is scaled by alpha / rank."""
 
 

@@ -14,7 +14,7 @@ from torch.nn import functional
 from voxtrail_analytics.errors import InputError
 from voxtrail_analytics.methods.corpus import Sample
 from voxtrail_analytics.methods.estimator import Context, Estimator
-from voxtrail_analytics.methods.language.backbone import Backbone, Kind
+from voxtrail_analytics.methods.language.backbone import Backbone, Kind, note_stand_in
 from voxtrail_analytics.methods.training import Training
 
 TEXT, LABEL = "{text}", "{label}"
@@ -62,9 +62,9 @@ class Prompt:
         self._backbone, self._context = backbone, context
         self._parts = re.split(r"(\{text\}|\{label\})", settings.template)
         self._labels = settings.labels.split("/")
-        bare = [self._encode("", label) for label in range(len(self._labels))]
+        trial = [self._encode("a.", label) for label in range(len(self._labels))]
         #: Each label's tokens, as they are spelt at their place in the template.
-        self.labels = [[each.tokens[at] for at in each.label] for each in bare]
+        self.labels = [[each.tokens[at] for at in each.label] for each in trial]
         unknown = backbone.tokenizer.unk_token_id
         for name, tokens in zip(self._labels, self.labels, strict=True):
             if not tokens or unknown in tokens:
@@ -73,7 +73,7 @@ class Prompt:
             raise InputError(f"To {backbone.name}, the labels {settings.labels} are the same.")
         limit = min(settings.max_tokens, backbone.longest - getattr(settings, "soft_tokens", 0))
         # The same under every label, so that all are judged on the same words.
-        self._room = limit - max(len(each.tokens) for each in bare)
+        self._room = limit - max(len(each.tokens) - len(each.text) for each in trial)
         if self._room < 1:
             raise InputError(f"In {max(limit, 0)} tokens, the template leaves the text no room.")
 
@@ -104,6 +104,7 @@ class Prompted(Estimator[P]):
 
     @cached_property
     def backbone(self) -> Backbone:
+        note_stand_in(self.settings.backbone, self.context)
         frozen = self.kind == "causal"
         return Backbone(self.settings.backbone, self.kind, self.context, frozen=frozen)
 

@@ -10,7 +10,7 @@ from voxtrail_analytics.speech import hub
 
 
 class PromptTuningSettings(Question):
-    soft_prompt: str = Field("Is there a speech disorder in this text?", pattern=r"\S")
+    soft_prompt: str = Field(default="Is there a speech disorder in this text?", pattern=r"\S")
     """The words whose vectors the soft prompt starts from."""
     soft_tokens: PositiveInt = 9
     """Its length. The words are cut or repeated to fill it."""
