@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from difflib import SequenceMatcher
 from itertools import groupby
 
 import pylangacq
@@ -39,6 +40,7 @@ class Utterance:
     end: float | None
     gem: str  # the label of the task that it belongs to, if the transcriber gave one
     turn: int  # the same for utterances with no other speaker between them
+    word_times: tuple[tuple[float, float], ...] = ()  # one for each word, if a %wor tier has any
 
     @property
     def text(self) -> str:
@@ -50,6 +52,7 @@ class Transcript:
     speaker: str  # the participant's speaker code; empty if only staff speak
     utterances: tuple[Utterance, ...]
     speakers: tuple[str, ...] = ()  # everyone who speaks
+    others: tuple[tuple[float, float], ...] = ()  # when the rest speak, as far as it is marked
     guessed: bool = False  # several could be the participant, and this one speaks most
     media: str = ""  # the recording's name, without its extension
     recorded_on: date | None = None
@@ -103,6 +106,11 @@ def read_chat(data: bytes, *, name: str = "The file", speaker: str | None = None
         speaker=chosen,
         utterances=tuple(_utterances(lines, chosen)),
         speakers=tuple(spoken),
+        others=tuple(
+            (line.time_marks[0] / 1000, line.time_marks[1] / 1000)
+            for _, line in lines
+            if line.participant != chosen and line.time_marks
+        ),
         guessed=len(candidates) > 1,
         media=(headers.media or {}).get("filename") or "",
         recorded_on=headers.date,
@@ -181,11 +189,30 @@ def _utterances(lines: list[tuple[str, pylangacq.Utterance]], speaker: str) -> I
         for _, line in pairs:
             said = _WITHIN_WORD.sub("", _NOT_SPEECH.sub(" ", line.audible or ""))
             # The parser gives only the first bullet of an utterance that has several.
-            marks = _BULLET.findall((line.tiers or {}).get(speaker, ""))
+            tiers, words = line.tiers or {}, tuple(_WORD.findall(said))
+            marks = _BULLET.findall(tiers.get(speaker, ""))
             yield Utterance(
-                words=tuple(_WORD.findall(said)),
+                words=words,
                 start=int(marks[0][0]) / 1000 if marks else None,
                 end=int(marks[-1][1]) / 1000 if marks else None,
                 gem=gem.strip(),
                 turn=turn,
+                word_times=_word_times(words, tiers.get("%wor") or tiers.get("%xwor") or ""),
             )
+
+
+def _word_times(words: tuple[str, ...], tier: str) -> tuple[tuple[float, float], ...]:
+    """A word that the tier omits, as it often does a filler, takes the gap that it falls in."""
+    parts = _BULLET.split(tier)
+    marked = [(_WORD.findall(before) or [""])[-1] for before in parts[:-1:3]]
+    known = {
+        at + k: (int(parts[3 * (there + k) + 1]) / 1000, int(parts[3 * (there + k) + 2]) / 1000)
+        for at, there, size in SequenceMatcher(None, words, marked).get_matching_blocks()
+        for k in range(size)
+    }
+    times: list[tuple[float, float]] = []
+    for position in range(len(words)) if known else ():
+        following = next((span[0] for at, span in known.items() if at >= position), 0)
+        start = times[-1][1] if times else following
+        times.append(known.get(position, (start, max(start, following))))
+    return tuple(times)
