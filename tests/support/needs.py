@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,10 @@ def dataset(name) -> Path:
     if not (DATA / name).exists():
         lacking(f"needs the data set {name} in {DATA} (set VOXTRAIL_TEST_DATA)")
     return DATA / name
+
+
+def module(name) -> str:
+    return name if find_spec(name) else lacking(f"needs the Python package {name}")
 
 
 def program(*names) -> str:

@@ -25,7 +25,7 @@ def comparison(
     results = [result for result in evaluation.of(task) if figure in result.figures]
     plot = _plot(evaluation, "Beside the baselines", f"{FIGURES[figure]}, with 95% interval")
     colours = [COLOURS.get(result.method, GREY) for result in results]
-    return _forest(plot, {result.title: result.figures[figure] for result in results}, colours)
+    return forest(plot, {result.title: result.figures[figure] for result in results}, colours)
 
 
 def subgroups(evaluation: Evaluation, figure: str = "balanced_accuracy") -> go.Figure:
@@ -34,7 +34,7 @@ def subgroups(evaluation: Evaluation, figure: str = "balanced_accuracy") -> go.F
         for group in evaluation.subgroups
     }
     plot = _plot(evaluation, "State by subgroup", f"{FIGURES[figure]}, with 95% interval")
-    return _forest(plot, rows, [COLOURS["default"]] * len(rows))
+    return forest(plot, rows, [COLOURS["default"]] * len(rows))
 
 
 def roc(evaluation: Evaluation, task: Task = "state") -> go.Figure:
@@ -106,7 +106,7 @@ def _square(evaluation: Evaluation, title: str, x: str, y: str) -> go.Figure:
     return plot.add_shape(type="line", x0=0, y0=0, x1=1, y1=1, line=line)
 
 
-def _forest(plot: go.Figure, rows: dict[str, Figure | None], colours: list[str]) -> go.Figure:
+def forest(plot: go.Figure, rows: dict[str, Figure | None], colours: list[str]) -> go.Figure:
     for (name, found), colour in zip(rows.items(), colours, strict=True):
         row = {"y": [escape(name)], "hoverinfo": "text"}
         if found is None:

@@ -29,10 +29,11 @@ def stamp(path: Path) -> list[tuple[str, int, int]]:
 
 
 class Cache:
-    """Arrays by key. Without a folder it keeps nothing."""
+    """Arrays by key. Without a folder it keeps them in memory."""
 
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder
+        self._memory: dict[str, np.ndarray] = {}
 
     def map(
         self,
@@ -64,17 +65,20 @@ class Cache:
 
     def get(self, key: str) -> np.ndarray | None:
         try:
-            return np.load(self.folder / f"{key}.npy") if self.folder else None
+            return np.load(self.folder / f"{key}.npy") if self.folder else self._memory.get(key)
         except (OSError, ValueError, EOFError):  # absent, or cut short by a power failure
             return None
 
     def put(self, key: str, array: np.ndarray) -> np.ndarray:
-        if self.folder:
-            try:
-                self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                with NamedTemporaryFile(dir=self.folder, suffix=".part", delete=False) as file:
-                    np.save(file, array, allow_pickle=False)
-                Path(file.name).replace(self.folder / f"{key}.npy")
-            except OSError as error:
-                raise InputError(f"Cannot write to {self.folder}: {error.strerror}.") from error
+        if not self.folder:
+            self._memory[key] = array
+            return array
+        try:
+            for folder in (*reversed(self.folder.parents), self.folder):
+                folder.mkdir(mode=0o700, exist_ok=True)
+            with NamedTemporaryFile(dir=self.folder, suffix=".part", delete=False) as file:
+                np.save(file, array, allow_pickle=False)
+            Path(file.name).replace(self.folder / f"{key}.npy")
+        except OSError as error:
+            raise InputError(f"Cannot write to {self.folder}: {error.strerror}.") from error
         return array

@@ -40,6 +40,7 @@ class Sample:
     floor: tuple[Span, ...] | None = None
     #: Oldest first: the person's earlier visits or, in the change task, the first of the pair.
     earlier: tuple["Sample", ...] = ()
+    channel: str = ""  # history and pairs stay within one, so that like is set against like
     parent: str | None = None  # the id of the sample that this is an augmented copy of
 
     @property
@@ -69,9 +70,12 @@ class Corpus:
     @cached_property
     def panel(self) -> Panel:
         """The samples as the longitudinal evaluation sees them; a session is a position here."""
-        rows = [(each.person, each.visit, each.label) for each in self.samples]
-        frame = pd.DataFrame(rows, columns=["person", "time", "label"])
+        rows = [(each.person, each.visit, each.label, each.channel) for each in self.samples]
+        frame = pd.DataFrame(rows, columns=["person", "time", "label", "channel"])
         return Panel.of(frame, Schema(features=("time",)))
+
+    def noting(self, note: str) -> "Corpus":
+        return replace(self, notes=(*self.notes, note))
 
     def posed(self, task: Task) -> list[Sample]:
         """The labelled questions of a task, in the panel's order. None looks into the future."""
@@ -83,9 +87,11 @@ class Corpus:
                 for a, b in pairs
                 if a.label is not None and b.label is not None
             ]
-        first = self.panel.code.searchsorted(self.panel.code)
+        history: list[list[Sample]] = [[] for _ in visits]
+        for a, b in zip(*self.panel.pairs, strict=True):
+            history[b].append(visits[a])
         return [
-            replace(visit, earlier=tuple(visits[first[row] : row]))
-            for row, visit in enumerate(visits)
+            replace(visit, earlier=tuple(before))
+            for visit, before in zip(visits, history, strict=True)
             if visit.label is not None
         ]

@@ -4,7 +4,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    ClassVar,
+    Generic,
+    Literal,
+    Self,
+    TypeVar,
+    get_args,
+    get_origin,
+)
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -35,7 +45,7 @@ class Settings(BaseModel):
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> Self:
         try:
-            return cls.model_validate({key.replace("-", "_"): v for key, v in given.items()})
+            return cls.model_validate({k: None if v == "" else v for k, v in given.items()})
         except ValidationError as error:
             fault = error.errors()[0]
             name = ".".join(map(str, fault["loc"]))
@@ -44,6 +54,18 @@ class Settings(BaseModel):
                 raise InputError(f"There is no setting {name}. The settings: {known}.") from None
             problem = fault["msg"].removeprefix("Value error, ").rstrip(".")
             raise InputError(f"Setting {name}: {problem}." if name else f"{problem}.") from None
+
+    def describe(self) -> list[str]:
+        """A line for each setting: as it would be typed, then its choices and its help."""
+        lines = []
+        for name, value in self.model_dump(mode="json").items():
+            about = type(self).model_fields[name]
+            choices = get_args(about.annotation) if get_origin(about.annotation) is Literal else ()
+            typed = ",".join(map(str, value)) if isinstance(value, list) else value
+            hints = [" | ".join(map(str, choices)), " ".join((about.description or "").split())]
+            setting = f"{name}={'' if typed is None else typed}"
+            lines.append(f"{setting:<32}  {'. '.join(filter(None, hints))}".rstrip())
+        return lines
 
 
 @dataclass
@@ -55,6 +77,8 @@ class Context:
     cache: Cache = field(default_factory=Cache)
     speech: SpeechSettings = field(default_factory=SpeechSettings.from_environment)
     notes: list[str] = field(default_factory=list)
+    #: By sample id: whatever a method can tell of an answer, besides its probabilities.
+    details: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     @property
     def classes(self) -> int:
@@ -79,13 +103,10 @@ class Estimator(ABC, Generic[S]):
     """Made once for a run, so it may keep frozen models. What it learns lives in the predictor."""
 
     defaults: ClassVar[Settings] = Settings()
+    needs_audio, needs_text = False, True
 
     def __init__(self, settings: S, context: Context) -> None:
         self.settings, self.context = settings, context
-
-    @property
-    def needs_audio(self) -> bool:
-        return False
 
     @abstractmethod
     def fit(self, samples: Sequence[Sample]) -> Predictor:

@@ -1,7 +1,7 @@
 """Fitting a voice model by folds of people, under the same activation test as any other model."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -104,6 +104,17 @@ def train_voice_model(
         fold_fits=fold_fits,
         fold_of=dict(zip(panel.people.tolist(), folds.tolist(), strict=True)),
     )
+
+
+def fit_sessions(
+    sessions: Sequence[tuple[Speech, str, bool]], seed: int = 0
+) -> tuple[Joined, list[Biomarker]]:
+    """One network, and what it reads, from each session's speech, person and impairment."""
+    rows = [(person, time, int(label)) for time, (_, person, label) in enumerate(sessions)]
+    frame = pd.DataFrame(rows, columns=["person", "time", "label"])
+    samples = _samples(frame.index, lambda row: sessions[row][0], np.random.default_rng(seed))
+    panel = Panel.of(frame.loc[[*samples]], Schema(features=("time",)))
+    return _fit(panel, samples, seed), list(next(iter(samples.values())).means)
 
 
 def _samples(sessions: pd.Index, load: Loader, random: np.random.Generator) -> dict[Any, Sample]:

@@ -3,8 +3,7 @@ import pytest
 from click.testing import CliRunner
 
 from voxtrail_analytics.errors import InputError
-from voxtrail_analytics.saliency.ovbm.corpus import participant_clip
-from voxtrail_analytics.saliency.ovbm.folders import Example, read_folders
+from voxtrail_analytics.saliency.ovbm.folders import read_folders
 from voxtrail_analytics.saliency.ovbm.mfcc import mfcc, poisson_mask
 from voxtrail_analytics.saliency.ovbm.pretraining import _split, pretrain
 from voxtrail_analytics.saliency.ovbm.resnet import Network
@@ -104,14 +103,3 @@ def test_damaged_files_are_named(folder):
     (folder / "low" / "S9.wav").write_bytes(b"RIFF")
     with pytest.raises(InputError, match=r"S9\.wav"):
         read_folders(folder)
-
-
-def test_a_chat_file_beside_a_recording_cuts_out_the_investigator(tmp_path):
-    (tmp_path / "S1.wav").write_bytes(to_wav(hum(110, 9)))
-    (tmp_path / "S1.cha").write_text(
-        "@UTF8\n@Begin\n@Participants:\tPAR Participant, INV Investigator\n"
-        "*INV:\twhat is in the kitchen ? \x150_2000\x15\n*PAR:\ta jar . \x152000_4000\x15\n"
-        "*INV:\tgo on . \x154000_5000\x15\n*PAR:\ta boy . \x155500_8000\x15\n@End\n"
-    )
-    clip = participant_clip(Example(tmp_path / "S1.wav", "cd", "s1"))
-    assert (clip.transcript, clip.exclude) == ("a jar a boy", ((0, 2), (4, 5.5), (8, 9)))

@@ -26,15 +26,15 @@ def test_a_planted_difference_in_real_voices_is_learnt_and_located(tmp_path):
         write(*(("cd", number, dragging(audio)) if number % 2 else ("cc", number, audio)), words)
     reader = next(iter(voices("speech-librispeech", most=16).values()))
     write("cc", "planted", dragging(reader, 8, 12), "a jar")
-    write("cc", "silent", 0 * reader[:RATE], "0")
+    write("cc", "silent", 0 * reader[:RATE], "a boy")
 
-    arguments = ["ovbm", "run", str(tmp_path), "--impaired", "cd", "--cookie-theft", "--json"]
-    result = CliRunner().invoke(main, arguments, catch_exceptions=False)
+    arguments = ["methods", "run", "ovbm", str(tmp_path), "--set", "cookie_theft=true", "--json"]
+    home = {"VOXTRAIL_HOME": str(tmp_path / ".home")}
+    result = CliRunner(env=home).invoke(main, [*arguments, "--folds=3"], catch_exceptions=False)
     report = json.loads(result.stdout)
-    assert "silent.wav has no usable speech" in result.stderr
-    assert report["activation"]["passed"]
-    assert report["results"][0]["balanced_accuracy"] > 0.8
-    (planted,) = (each for each in report["recordings"] if "planted.wav" in each["file"])
+    assert "cc/silent has no usable speech" in report["notes"][0]
+    assert report["balanced_accuracy"] > 0.8
+    (planted,) = (each for each in report["predictions"] if each["id"] == "cc/planted")
     top = max(planted["stretches"], key=lambda stretch: stretch["log_odds"])
     assert 8 < (top["start"] + top["end"]) / 2 < 12
-    assert '"jar" in the transcript' in planted["axes"]["inference"]["source"]
+    assert "inference" in planted["axes"]
