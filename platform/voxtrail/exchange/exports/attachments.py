@@ -1,9 +1,13 @@
 """What can identify someone. It lies in one folder, apart from the rest."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from shutil import copyfileobj
+from typing import IO
 
 import numpy as np
+from django.db.models import QuerySet
 from safetensors.numpy import save
 
 from voxtrail.exchange.exports import tables
@@ -43,17 +47,27 @@ def _stems(owner: str, session: Json) -> dict[int, str]:
     return {pk: stems[pk] for pk in own.values_list("pk", flat=True)}
 
 
+def recordings(owner: str, session: Json) -> QuerySet[Recording]:
+    return Recording.objects.filter(pk__in=_stems(owner, session)).exclude(file="")
+
+
+@contextmanager
+def opened(recording: Recording) -> Iterator[IO[bytes]]:
+    try:
+        with recording.file.open("rb") as source:
+            yield source
+    except FileNotFoundError as error:
+        raise InputError(f"The file of recording {recording.pk} is not in storage.") from error
+
+
 def _audio(owner: str, session: Json, folder: Path) -> None:
     stems = _stems(owner, session)
-    for recording in Recording.objects.filter(pk__in=stems).exclude(file=""):
+    for recording in recordings(owner, session):
         folder.mkdir(parents=True, exist_ok=True)
         kind = recording.content_type
         path = folder / f"{stems[recording.pk]}.{_SUFFIXES.get(kind, kind.partition('/')[2])}"
-        try:
-            with recording.file.open("rb") as source, path.open("wb") as target:
-                copyfileobj(source, target)
-        except FileNotFoundError as error:
-            raise InputError(f"The file of recording {recording.pk} is not in storage.") from error
+        with opened(recording) as source, path.open("wb") as target:
+            copyfileobj(source, target)
 
 
 def _embeddings(owner: str, session: Json, folder: Path) -> None:
