@@ -55,7 +55,7 @@ def restore(
         done = Restored(name, manifest, latest.at if latest else manifest.taken_at)
 
         with closing(Shelf()) as written, ExitStack() as undo:
-            undo.callback(lambda: [default_storage.delete(each) for each in written])
+            undo.callback(_delete, written)
             with schema.all_or_nothing():
                 # First of what follows the commit: from then on the files must stay.
                 transaction.on_commit(undo.pop_all)
@@ -149,6 +149,11 @@ def _copy(folder: Folder, name: str, blob: Blob) -> None:
     with folder.open(folder.path_of(blob)) as content:
         default_storage.delete(name)  # what a restore that was killed left of it
         default_storage.save(name, File(content))
+
+
+def _delete(written: Shelf) -> None:
+    for name in written:
+        default_storage.delete(name)
 
 
 def _unclaimed() -> Iterator[str]:

@@ -33,7 +33,7 @@ def dump(model: type[models.Model], folder: Folder) -> Table:
     rows = model._base_manager.order_by("pk").values_list(*columns)
     stream = rows.iterator(LARGE_ROWS_AT_ONCE if large else ROWS_AT_ONCE)
     return Table(
-        columns=[field.column for field in fields],
+        columns=[str(field.column) for field in fields],
         parts=list(folder.put_lines(_converted(stream, [_writer(field) for field in fields]))),
         rows=rows.count(),
         last_id=_last_id(model),

@@ -33,7 +33,7 @@ def is_current(migrations: Iterable[Migration]) -> bool:
 
 def models_at(migrations: list[Migration]) -> dict[str, type[Model]]:
     """By table."""
-    state = MigrationLoader(None).project_state(migrations)  # type: ignore[arg-type]
+    state = MigrationLoader(None).project_state(migrations)
     models = state.apps.get_models(include_auto_created=True)
     return {m._meta.db_table: m for m in models if m._meta.managed and not m._meta.proxy}
 
