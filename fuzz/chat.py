@@ -24,4 +24,5 @@ def check(data: bytes) -> None:
     assert transcript.age is None or transcript.age >= 0
     for utterance in transcript.utterances:
         assert all(word.split() == [word] for word in utterance.words)
+        assert len(utterance.word_times) in (0, len(utterance.words))
         assert (utterance.start or 0) <= (utterance.end or 0)

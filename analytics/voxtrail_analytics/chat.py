@@ -23,7 +23,7 @@ _STAFF = {"Investigator", "Clinician", "Therapist", "Doctor", "Environment", "IN
 
 _GEM = re.compile(r"^@(G|Bg|Eg)(?::[ \t]*(.*))?[ \t]*$", re.MULTILINE)
 _MAIN_TIER = re.compile(r"^\*([^\s:]*)(:?)(.*(?:\n(?![*%@]).*)*)", re.MULTILINE)
-_BULLET = re.compile(r"\x15(?:[^\x15]*_)?(\d+)_(\d+)-?\x15")
+_BULLET = re.compile(r"\x15(?:[^\x15]*_)?(\d{1,12})_(\d{1,12})-?\x15")
 # The parser leaves these among the words: events, their spans, and marks for untranscribed speech.
 _NOT_SPEECH = re.compile(r"&=\S*|[{}][ln]=\S*|\b(?:xxx|yyy|www)\b", re.IGNORECASE)
 _WITHIN_WORD = re.compile(r"[:\u00b7\u2051\u2191\u2193\u2219\u2260\x01\x02]")
@@ -154,6 +154,8 @@ def _check_tiers(text: str, speaker: str, name: str) -> None:
             problem = f"an utterance begins with a speaker's code, such as *{speaker}:"
         elif code == speaker and any(said.count(a) > said.count(b) for a, b in ("[]", "()")):
             problem = "a bracket is left open."
+        elif code == speaker and any(int(a) > int(b) for a, b in _BULLET.findall(said)):
+            problem = "a time mark ends before it starts."
         else:
             continue
         line = text.count("\n", 0, tier.start()) + 1
@@ -169,6 +171,11 @@ def _parse(sections: list[str], name: str) -> pylangacq.CHAT:
             )
     except ValueError as error:
         raise InputError(f"{name} cannot be read as CHAT: {error}") from error
+    except BaseException as error:
+        # The parser is written in Rust. Its panic is no Exception, and would end a whole worker.
+        if type(error).__name__ != "PanicException":
+            raise
+        raise InputError(f"{name} cannot be read as CHAT. Is a bracket out of place?") from error
 
 
 def _candidates(people: Sequence[pylangacq.Participant], spoken: Counter[str]) -> list[str]:
@@ -191,10 +198,11 @@ def _utterances(lines: list[tuple[str, pylangacq.Utterance]], speaker: str) -> I
             # The parser gives only the first bullet of an utterance that has several.
             tiers, words = line.tiers or {}, tuple(_WORD.findall(said))
             marks = _BULLET.findall(tiers.get(speaker, ""))
+            times = [int(time) / 1000 for mark in marks for time in mark]
             yield Utterance(
                 words=words,
-                start=int(marks[0][0]) / 1000 if marks else None,
-                end=int(marks[-1][1]) / 1000 if marks else None,
+                start=min(times, default=None),
+                end=max(times, default=None),
                 gem=gem.strip(),
                 turn=turn,
                 word_times=_word_times(words, tiers.get("%wor") or tiers.get("%xwor") or ""),
