@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install demo test check bench lock
+.PHONY: install demo test check bench fuzz audit lock
 
 install: $(INSTALLED)
 
@@ -29,6 +29,15 @@ check: install
 bench: install
 	$(if $(NAME),,$(error Name a benchmark, as in make bench NAME=turns; see docs/benchmarks.md))
 	$(BIN)/python -m benchmarks.$(NAME) $(ARGS)
+
+fuzz: install
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[fuzz]"
+	$(BIN)/python -m fuzz $(NAME) $(ARGS)
+
+# Strict, or it would pass when it can look nothing up.
+audit: install
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[audit]"
+	$(BIN)/pip-audit --strict --disable-pip --no-deps --requirement constraints.txt
 
 # Pins what .venv holds now. Build tags such as +cpu are dropped so that the pins suit any machine.
 lock:
