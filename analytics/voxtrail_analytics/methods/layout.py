@@ -17,7 +17,6 @@ from voxtrail_analytics.speech.audio import SUFFIXES
 from voxtrail_analytics.tables import header_key, read_table
 
 INDEX = "corpus.csv"
-FEWEST_PEOPLE = 4
 
 _HEALTHY = "cc cn hc nc control controls healthy healthycontrol normal nonad unimpaired"
 _IMPAIRED = (
@@ -25,6 +24,7 @@ _IMPAIRED = (
 )
 _LABELS = dict.fromkeys(_HEALTHY.split(), 0) | dict.fromkeys(_IMPAIRED.split(), 1)
 _PITT_TASKS = ("cookie", "fluency", "recall", "sentence")
+_VISIT = re.compile(r"(?<=\d)(v|visit|ses|session|t)\d+$|(?<=\d\d)[a-z]$")
 _CONSENTS = {"1": True, "yes": True, "true": True, "0": False, "no": False, "false": False}
 
 
@@ -98,6 +98,12 @@ class Layout:
                 return self.folder / max(found, key=nearness)
         return None
 
+    def unclaimed(self, used: Collection[Path]) -> list[Path]:
+        """Recordings that lie beside those in use, and are no other format of one of them."""
+        folders, names = {path.parent for path in used}, {path.with_suffix("") for path in used}
+        sounds = (self.folder / sound for alike in self._sounds.values() for sound in alike)
+        return [s for s in sounds if s.parent in folders and s.with_suffix("") not in names]
+
     def _listed(self, files: Sequence[Path]) -> list[Entry]:
         table = read_table(self.folder / INDEX, expect=("file", "class"))
         named = defaultdict(set)
@@ -159,12 +165,7 @@ class Layout:
                 f"Several files of one class are called {twice}, so their people cannot be told "
                 f"apart. Pick a subfolder with --only, or list them in {INDEX}."
             )
-        # The shortest start that tells people apart: 001 in 001-2, but sub-01 in sub-01_2.
-        guesses = [rf"^[-_ .]*[^-_ .]+([-_ .]+[^-_ .]+){{0,{more}}}" for more in range(8)]
-        for guess in [pattern] if pattern else guesses:
-            people = [person_in(entry.file, guess) for entry in entries]
-            if len(set(people)) >= FEWEST_PEOPLE:
-                break
+        people = [person_in(e.file, pattern) for e in entries] if pattern else _people(entries)
         if len({stem for _, stem in names}) < len(names):
             # They may be one person or two: safe either way in one fold, but as no one's history.
             self.notes.append("Files of the same name in different classes are kept in one fold.")
@@ -184,6 +185,19 @@ def _by_folder(files: Sequence[Path], impaired: Sequence[str]) -> list[Entry]:
         return next((folder.name for folder in inward if folder.parent in above), "")
 
     return [Entry(file, group(file)) for file in files]
+
+
+def _people(entries: Sequence[Entry]) -> list[str]:
+    """The start of each name: 001 in 001-2 and p01 in P01v2, but sub-01 in sub-01_ses-2."""
+    classes = len({entry.group for entry in entries})
+    for more in range(4):
+        start = rf"^[-_ .]*[^-_ .]+([-_ .]+[^-_ .]+){{0,{more}}}"
+        people = {entry: person_in(entry.file, start) for entry in entries}
+        # A start with no digit that a whole class shares is a prefix, and no one's name.
+        distinct = set(people.values())
+        if len(distinct) > classes or re.search(r"\d", "".join(distinct)):
+            break
+    return [_VISIT.sub("", people[entry]) for entry in entries]
 
 
 def _label(name: str) -> int | None:

@@ -39,7 +39,7 @@ class OvbmSettings(Settings):
 
 class Ovbm(Estimator[OvbmSettings]):
     defaults = OvbmSettings()
-    needs_audio = True
+    needs_audio, needs_text = True, False
 
     def __init__(self, settings: OvbmSettings, context: Context) -> None:
         super().__init__(settings, context)

@@ -51,6 +51,10 @@ def read_corpus(
     notes = layout.notes
     if unlabelled := sum(sample.label is None for sample in samples):
         notes.append(f"Neither learnt nor scored, having no class: {unlabelled:,} files.")
+    if spare := layout.unclaimed([each.recording for each in samples if each.recording]):
+        notes.append(f"Unused, with no transcript in the corpus: {len(spare):,} recordings.")
+    if not any(transcript.speakers for transcript in transcripts.values()):
+        notes.append("There are no transcripts, so every voice in a recording counts.")
     if guessed := sum(transcript.guessed for transcript in transcripts.values()):
         notes.append(f"In {guessed:,} files, whoever speaks most was taken for the participant.")
     healthy, ill = (" + ".join(name for name in labels if labels[name] == k) for k in (0, 1))

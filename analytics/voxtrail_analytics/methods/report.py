@@ -131,8 +131,9 @@ def _design(comparison: Comparison) -> str:
     what = "pairs of visits" if result.task == "change" else "samples"
     mean = f", mean of {len(repeats)} repeats" * (len(repeats) > 1)
     return (
-        f"{result.people:,} people and {result.rows:,} {what} ({sizes}); impaired means "
-        f"{comparison.corpus.classes[1]}. {len(set(repeats[0].fold))} folds by person{mean}."
+        f"{result.people:,} people and {result.rows:,} {what} ({sizes}); "
+        f"{len(set(repeats[0].fold))} folds by person{mean}. "
+        f"Counted as impaired: {comparison.corpus.classes[1]}."
     )
 
 

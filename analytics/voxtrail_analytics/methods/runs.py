@@ -21,11 +21,11 @@ from voxtrail_analytics.methods.corpus import Corpus, Sample
 from voxtrail_analytics.methods.estimator import Context
 from voxtrail_analytics.methods.evaluation import HeldOut, cross_validate
 from voxtrail_analytics.methods.extras import needing_extra
-from voxtrail_analytics.methods.layout import FEWEST_PEOPLE
 from voxtrail_analytics.methods.registry import find
 from voxtrail_analytics.methods.sound import Sound
 from voxtrail_analytics.speech.audio import probe
 
+FEWEST_PEOPLE = 4
 _OVERRUN = 2.0  # seconds by which a transcriber's last mark may pass the end of the recording
 
 

@@ -103,11 +103,19 @@ def test_pitt_as_it_comes(tmp_path):
     )
 
 
-@pytest.mark.parametrize("name", ["{p}-{v}", "sub-{p}_ses-{v}", "{g}_{p}_{v}", "P{p} visit {v}"])
+@pytest.mark.parametrize(
+    "name", ["{p}-{v}", "sub-{p}_ses-{v}", "{g}_{p}_{v}", "P{p} visit {v}", "P0{p}v{v}"]
+)
 def test_repeat_visits_are_one_person_however_files_are_named(tmp_path, name):
     for p, g in enumerate(["control", "control", "mci", "mci"]):
         lay(tmp_path, *(f"{g}/{name.format(g=g, p=p, v=v)}.cha" for v in (1, 2)))
     assert np.bincount(read_corpus(tmp_path).panel.code).tolist() == [2, 2, 2, 2]
+
+
+def test_the_visits_of_a_few_people_do_not_pass_for_many_people(tmp_path):
+    lay(tmp_path, *(f"{person}-{visit}.cha" for person in ("cc/1", "cd/2") for visit in range(4)))
+    with pytest.raises(InputError, match="Fewer than 4 people"):
+        Run("majority", {}, Design())(read_corpus(tmp_path))
 
 
 @pytest.mark.parametrize(
