@@ -29,14 +29,14 @@ class AdGnnSettings(Training):
     """A spaCy model, by name or folder."""
     graph: Literal["dependency", "dynamic", "fused"] = "fused"
     gnn: Literal["graphsage", "ggnn", "none"] = "graphsage"
-    layers: int = Field(2, ge=1, le=16)
+    layers: int = Field(default=2, ge=1, le=16)
     sampled_neighbours: PositiveInt | None = None
     """GraphSAGE runs an LSTM over this many neighbours, in place of the mean of all."""
-    width: int = Field(300, ge=2, le=4096, multiple_of=2)
-    dropout: float = Field(0.3, ge=0, lt=1)
-    threshold: float = Field(0.95, ge=0, lt=1)
+    width: int = Field(default=300, ge=2, le=4096, multiple_of=2)
+    dropout: float = Field(default=0.3, ge=0, lt=1)
+    threshold: float = Field(default=0.95, ge=0, lt=1)
     """Epsilon: the least similarity that makes an edge of the dynamic graph."""
-    dependency_share: float = Field(0.5, ge=0, le=1)
+    dependency_share: float = Field(default=0.5, ge=0, le=1)
     """Lambda: the dependency graph's weight in the fused one."""
     smoothness: NonNegativeFloat = 0.1
     connectivity: NonNegativeFloat = 0.1

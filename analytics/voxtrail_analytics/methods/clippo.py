@@ -30,7 +30,7 @@ class ClippoSettings(Hearing, Training):
     learning_rate: PositiveFloat = 1.5e-5
     tune_encoder: bool = False
     """Trains the encoder's transformer too, as the paper does. It takes a GPU."""
-    width: int = Field(300, ge=1, le=4096)
+    width: int = Field(default=300, ge=1, le=4096)
     contrastive_weight: NonNegativeFloat = 1.0
     real_weight: NonNegativeFloat = 1.0
     synthetic_weight: NonNegativeFloat = 1.0

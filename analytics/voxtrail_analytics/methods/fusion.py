@@ -20,7 +20,7 @@ Both = tuple[Text, np.ndarray]
 
 class FusionSettings(Hearing, AdGnnSettings):
     fusion: Literal["concatenation", "cross"] = "concatenation"
-    cross_layers: int = Field(2, ge=1, le=16)
+    cross_layers: int = Field(default=2, ge=1, le=16)
 
 
 class CrossNetwork(nn.Module):

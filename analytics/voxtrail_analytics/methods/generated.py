@@ -59,7 +59,7 @@ def shuffle_by_person(corpus: Corpus, seed: int = 0) -> Corpus:
     visits: dict[str, list[Sample]] = {}
     for position in corpus.panel.session:
         visits.setdefault(corpus.samples[position].person, []).append(corpus.samples[position])
-    labels = {}
+    labels: dict[str, int | None] = {}
     for count in sorted(set(map(len, visits.values()))):
         alike = [each for each in visits.values() if len(each) == count]
         for own, other in zip(alike, random.permutation(len(alike)), strict=True):

@@ -4,6 +4,8 @@ Nodes are (texts, words, width) and graphs (texts, words, words), with edges fro
 `mask` is (texts, words), and false where a shorter text is padded.
 """
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -44,7 +46,7 @@ class GraphSage(nn.Module):
         super().__init__()
         self.combine = nn.Linear(2 * width, width, bias=False)
         self.sampled = sampled or 0
-        self.lstm = nn.LSTMCell(width, width) if sampled else None
+        self.lstm: Any = nn.LSTMCell(width, width) if sampled else None
 
     def forward(self, nodes: Tensor, graph: Tensor) -> Tensor:
         graph = _undirected(graph)

@@ -118,8 +118,8 @@ class Layout:
         visits = table.numbers("visit") if table.find("visit") else [None] * len(table)
         entries: dict[Path, Entry | None] = {}
         for row, name in enumerate(table.texts("file")):
-            file, *more = named[name.replace("\\", "/").removeprefix("./")] or [None]
-            if file is None or more or file in entries:
+            matches = named[name.replace("\\", "/").removeprefix("./")]
+            if len(matches) != 1 or (file := min(matches)) in entries:
                 raise table.error(row, "file", "must name one file of the corpus, once")
             if table.find("person") and not people[row]:
                 raise table.error(row, "person", "is empty")
@@ -138,7 +138,7 @@ class Layout:
     def _from_meta_files(self, entries: list[Entry]) -> list[Entry]:
         """ADReSS's test set has no class folders: its labels come in a table."""
         named = {_label(entry.group): entry.group for entry in entries if entry.group}
-        found = {}
+        found: dict[str, str] = {}
         for file in self._files if not all(entry.group for entry in entries) else ():
             if re.search(r"(meta|label).*\.(txt|csv)$", file.name, re.IGNORECASE):
                 table = read_table(self.folder / file, expect=("ID", "Label"))

@@ -33,7 +33,7 @@ def read_corpus(
     labels = layout.labels({entry.group for entry in entries if entry.group}, impaired)
     progress = tqdm(entries, desc="Transcripts", leave=False, disable=None)
     transcripts = {entry: _transcript(folder / entry.file) for entry in progress}
-    samples = []
+    samples: list[Sample] = []
     for entry in sorted(entries, key=_order(transcripts)):
         transcript = transcripts[entry]
         samples.append(

@@ -73,9 +73,16 @@ class Run:
         if len(np.unique(truth.code)) < FEWEST_PEOPLE:
             what = "two labelled visits" if design.task == "change" else "a label"
             raise InputError(f"Fewer than {FEWEST_PEOPLE} people have {what}.")
-        options = {"folds": design.folds, "augment": self.augment, "resume": self._digest(corpus)}
+        folds, resume = design.folds, self._digest(corpus)
         repeats = [
-            cross_validate(self.estimator, corpus, repeat=repeat, **options)
+            cross_validate(
+                self.estimator,
+                corpus,
+                folds=folds,
+                augment=self.augment,
+                repeat=repeat,
+                resume=resume,
+            )
             for repeat in range(design.repeats)
         ]
         # The guesses have rows for the labelled questions only.

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from math import inf
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import torch
@@ -35,8 +35,8 @@ class SentenceLstmSettings(Hearing, Training):
     batch_size: PositiveInt = 16
     patience: PositiveInt = 10
     """Epochs without a lower validation loss before training stops."""
-    units: int = Field(16, ge=1, le=4096)
-    dropout: float = Field(0.2, ge=0, lt=1)
+    units: int = Field(default=16, ge=1, le=4096)
+    dropout: float = Field(default=0.2, ge=0, lt=1)
 
 
 class _Row(NamedTuple):
@@ -49,7 +49,7 @@ class _Network(nn.Module):
     def __init__(self, rows: Sequence[_Row], settings: SentenceLstmSettings, classes: int) -> None:
         super().__init__()
         inputs, heard = rows[0].steps.shape[1], len(rows[0].sound)
-        self.cell = nn.LSTMCell(inputs, settings.units) if inputs else None
+        self.cell: Any = nn.LSTMCell(inputs, settings.units) if inputs else None
         self.scale = Standardise([row.sound for row in rows]) if heard else None
         self.dropout = nn.Dropout(settings.dropout)
         self.classify = nn.Linear(settings.units * bool(inputs) + heard, classes)
@@ -119,7 +119,7 @@ class SentenceLstm(Estimator[SentenceLstmSettings]):
         if rows := self._rows(samples):
             found = infer(model, rows, lambda b: model(b).softmax(-1), self.settings, self.context)
             np.add.at(totals, [row.owner for row in rows], found)
-        for position in np.flatnonzero(~totals.any(axis=1)):
+        for position in np.flatnonzero(~totals.any(axis=1)).tolist():
             self.context.note(f"{samples[position].id} has no usable sentence, and got even odds.")
             totals[position] = 1
         return totals / totals.sum(axis=1, keepdims=True)
@@ -149,7 +149,8 @@ class SentenceLstm(Estimator[SentenceLstmSettings]):
         times = np.array(sentence.word_times, np.float32)
         if len(times) != len(sentence.words):
             self.context.note("Words with no times of their own share out their sentence's evenly.")
-            edges = np.linspace(*sentence.span or (0, 0), len(sentence.words) + 1, dtype=np.float32)
+            start, end = sentence.span or (0, 0)
+            edges = np.linspace(start, end, len(sentence.words) + 1, dtype=np.float32)
             times = np.column_stack([edges[:-1], edges[1:]])
         return times - times[0, 0]
 

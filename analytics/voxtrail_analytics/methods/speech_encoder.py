@@ -15,8 +15,8 @@ from voxtrail_analytics.methods.training import Training
 
 
 class SpeechEncoderSettings(Hearing, Training):
-    width: int = Field(300, ge=1, le=4096)
-    dropout: float = Field(0.3, ge=0, lt=1)
+    width: int = Field(default=300, ge=1, le=4096)
+    dropout: float = Field(default=0.3, ge=0, lt=1)
 
 
 class _Network(nn.Sequential):

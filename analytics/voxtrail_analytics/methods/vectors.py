@@ -28,7 +28,7 @@ def read_vectors(path: Path, wanted: Container[str] | None = None) -> tuple[list
     width = 0
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            width, binary, entries = _entries(BufferedReader(file))  # type: ignore[type-var]
+            width, binary, entries = _entries(BufferedReader(file))
             for name, numbers in entries:
                 word = name.decode(errors="replace")
                 if word not in found and (wanted is None or word in wanted):

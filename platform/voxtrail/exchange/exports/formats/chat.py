@@ -18,7 +18,7 @@ from voxtrail.studies.models import Label
 from voxtrail_analytics.chat import main_tier
 from voxtrail_analytics.methods.layout import INDEX
 from voxtrail_analytics.methods.sound import cut, without
-from voxtrail_analytics.speech.audio import RATE, decode, to_wav
+from voxtrail_analytics.speech.audio import RATE, Samples, decode, to_wav
 
 _COLUMNS = ("file", "person", "visit", "channel", "class", "may_train")
 
@@ -63,7 +63,7 @@ def _class(about: Json, cutoff: int) -> str | None:
 def _write_media(owner: str, session: Json, answers: list[Json], path: Path) -> None:
     """The answers' recordings end to end, without the prompts. Each answer gets its time mark."""
     waiting = list(attachments.recordings(owner, session).select_related("answer"))
-    pieces = []
+    pieces: list[Samples] = []
     for answer in answers:
         start = sum(map(len, pieces))
         for recording in [each for each in waiting if each.answer.item == answer["item"]]:
@@ -74,7 +74,7 @@ def _write_media(owner: str, session: Json, answers: list[Json], path: Path) -> 
                 pieces.append(cut(audio, without([(0, len(audio) / RATE)], recording.exclude)))
         if (end := sum(map(len, pieces))) > start:
             answer["mark"] = f" \x15{start * 1000 // RATE}_{end * 1000 // RATE}\x15"
-    if any(map(len, pieces)):
+    if any(piece.size for piece in pieces):
         path.write_bytes(to_wav(np.concatenate(pieces)))
 
 
