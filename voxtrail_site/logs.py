@@ -17,6 +17,8 @@ from typing import Any
 request_id: ContextVar[str] = ContextVar("request_id", default="")
 
 WITHHELD = "[withheld]"
+# Celery is told nothing but the names of queues, and it hides the broker's password itself.
+_TRUSTED = ("voxtrail", "celery.worker.consumer")
 # For a message that was put together before it was logged: paths, addresses and quoted values.
 _TELLING = re.compile(r"""[^\s(]*[/@]\S*|(?<!\w)'.*'|".*\"""", re.DOTALL)
 
@@ -53,7 +55,7 @@ def _entry(record: logging.LogRecord) -> dict[str, Any]:
 
 
 def _message(record: logging.LogRecord) -> str:
-    if record.name.startswith("voxtrail"):
+    if record.name.startswith(_TRUSTED):
         return record.getMessage()
     if status := getattr(record, "status_code", None):
         return responses.get(status, str(status))

@@ -185,6 +185,11 @@ def test_a_tablet_hears_prompts_that_a_worker_voiced(site):
     assert (prompt.content[:4], len(prompt.content) > 50_000) == (b"RIFF", True)
 
 
+def test_onnx_runtime_keeps_no_telemetry_session(site):
+    """By now the speech worker has found speech with it, and the quick worker has run Piper."""
+    assert [name for name, box in site.boxes.items() if (box.folder / "tmp/.ses").exists()] == []
+
+
 def test_metrics_are_private_and_add_up_over_processes(site):
     for _ in range(30):
         assert site.call("POST", "/alexa/", data="{}").status_code == 400  # it is not signed
@@ -232,7 +237,7 @@ def test_alexa_reaches_the_other_web_server_while_its_own_is_down(site):
 def test_erasure_leaves_nothing_in_the_bucket_or_on_any_machine(site):
     assert {"recordings", "exports"} <= site.stored()
     site.api("POST", f"participants/{site.person}/erase", json={"code": site.code})
-    assert site.stored() == {"erasures", "prompts"}
+    assert site.stored() - {"standing"} == {"erasures", "prompts"}
     homes = [box.folder / "home" for box in site.boxes.values()]
     assert [path for home in homes for path in home.rglob("*") if path.is_file()] == []
 

@@ -132,7 +132,10 @@ def redis():
 
 @contextmanager
 def s3():
-    """A new SeaweedFS server's empty bucket, as a VOXTRAIL_STORAGE_URL with its keys."""
+    """A new SeaweedFS server's empty bucket, as a VOXTRAIL_STORAGE_URL with its keys.
+
+    Until it is 15 seconds old, every write but the first waits.
+    """
     key, secret = "voxtrail", "only/for+tests"
     identity = {
         "name": key,
