@@ -26,7 +26,7 @@ HEADERS = {"Referrer-Policy": "no-referrer", "X-Robots-Tag": "noindex"}
 @login_not_required
 @never_cache
 @require_safe
-@permissions_policy_override(settings.PERMISSIONS_POLICY | {"microphone": ["self"]})
+@permissions_policy_override({**settings.PERMISSIONS_POLICY, "microphone": "self"})
 def page(request: HttpRequest, secret: str) -> HttpResponse:
     link = find_link(secret, timezone.now())
     if link is None:
