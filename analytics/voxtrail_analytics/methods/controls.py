@@ -1,6 +1,7 @@
 """What a method must beat before it can be said to have heard anything."""
 
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -23,7 +24,11 @@ class Majority(Estimator[Settings]):
 
     def fit(self, samples: Sequence[Sample]) -> Predictor:
         counts = np.bincount([each.label or 0 for each in samples], minlength=self.context.classes)
-        return lambda new: np.tile(counts / counts.sum(), (len(new), 1))
+        # Holding someone out tips equal classes against them, which would put this under chance
+        # and flatter every method. So a lead of one person is a tie, and goes to the first class.
+        one_person = max(Counter(each.person for each in samples).values())
+        commonest = np.argmax(counts >= counts.max() - one_person)
+        return lambda new: np.eye(len(counts))[[commonest] * len(new)]
 
 
 class _Logistic(Estimator[Settings]):
@@ -31,7 +36,9 @@ class _Logistic(Estimator[Settings]):
     def measure(self, samples: Sequence[Sample]) -> np.ndarray: ...
 
     def fit(self, samples: Sequence[Sample]) -> Predictor:
-        model = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
+        model = make_pipeline(
+            StandardScaler(), LogisticRegression(class_weight="balanced", max_iter=1000)
+        )
         model.fit(self._inputs(samples), [sample.label for sample in samples])
         # A training fold may lack one of the three kinds of change.
         columns = np.eye(self.context.classes)[model.classes_]

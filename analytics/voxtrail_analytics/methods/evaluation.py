@@ -23,12 +23,11 @@ class HeldOut:
     samples: list[Sample]
     fold: np.ndarray
     probabilities: np.ndarray
-    prior: np.ndarray  # the classes' rates in the training fold
     resumed: int  # how many of the folds an earlier run had finished
 
     @property
     def guesses(self) -> Guesses:
-        return Guesses(self.probabilities.argmax(axis=1), self.probabilities, prior=self.prior)
+        return Guesses(self.probabilities.argmax(axis=1), self.probabilities)
 
     @property
     def truth(self) -> np.ndarray:
@@ -54,12 +53,11 @@ def cross_validate(
     people = corpus.panel.people.searchsorted([sample.person for sample in samples])
     fold = assign_folds(corpus.panel, folds, seed)[people]
     labels = np.array([sample.label for sample in samples], int)
-    probabilities, prior = np.empty((2, len(samples), context.classes))
+    probabilities = np.empty((len(samples), context.classes))
     resumed = 0
     for number in tqdm(np.unique(fold).tolist(), desc="Folds", leave=False, disable=None):
         held, key = fold == number, digest(resume, folds, repeat, number)
-        counts = np.bincount(labels[~held], minlength=context.classes)
-        if np.count_nonzero(counts) < 2:
+        if len(np.unique(labels[~held])) < 2:
             raise InputError("A training fold has one class only. The other needs more people.")
         if resume and (kept := context.cache.get(key)) is not None:
             answers, resumed = json.loads(kept.tobytes()), resumed + 1
@@ -72,8 +70,7 @@ def cross_validate(
             context.note(note)
         context.details |= answers["details"]
         probabilities[held] = answers["probabilities"]
-        prior[held] = np.maximum(counts, 1) / counts.sum()
-    return HeldOut(samples, fold, probabilities, prior, resumed)
+    return HeldOut(samples, fold, probabilities, resumed)
 
 
 @needing_extra()

@@ -34,6 +34,17 @@ def test_early_stopping_validates_on_other_people_and_on_no_copy():
     assert not any(sample.parent for sample in checking)
 
 
+@pytest.mark.parametrize("name", ["majority", "word-count"])
+def test_a_control_that_knows_nothing_is_at_chance_with_one_person_in_a_fold(name):
+    figures = Run(name, {}, Design(folds=12))(generate(12)).result.figures
+    assert (figures["accuracy"].value, figures["auc"].value) == (0.5, 0.5)
+
+
+def test_the_majority_control_answers_the_commoner_class():
+    corpus = Corpus(tuple(s for s in generate(24).samples if s.label or s.person < "008"))
+    assert Run("majority", {}, Design(folds=2))(corpus).repeats[0].accuracy == 0.75
+
+
 def talkative(corpus):
     longer = (replace(s, sentences=s.sentences * (2 - s.label)) for s in corpus.samples)
     return replace(corpus, samples=tuple(longer))
