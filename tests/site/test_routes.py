@@ -223,9 +223,9 @@ def test_a_token_for_another_study_finds_nothing_even_if_its_owner_is_a_member(s
         assert SECRET not in response.text, path
         if re.search(r"/\d+/", path):
             assert response.status_code == 404, (method, path)
-        elif method == "get" and "count" in response.json():
+        elif method == "get" and "results" in response.json():
             own = re.search("members|tokens|audit", path)
-            assert own or response.json()["count"] == 0, path
+            assert own or response.json()["results"] == [], path
 
 
 def test_nobody_gets_past_the_sign_in_page(site):

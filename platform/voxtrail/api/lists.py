@@ -1,5 +1,6 @@
 """Filters and pages."""
 
+import re
 from typing import Any
 
 import django_filters
@@ -8,8 +9,8 @@ from django.db import models
 from django_filters.rest_framework import DjangoFilterBackend
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field
-from rest_framework.exceptions import ValidationError
-from rest_framework.pagination import PageNumberPagination
+from rest_framework.exceptions import NotFound, ValidationError
+from rest_framework.pagination import Cursor, CursorPagination, PageNumberPagination
 from rest_framework.request import Request
 
 from voxtrail.api.bodies import LARGEST_ID
@@ -51,14 +52,31 @@ class Filters(DjangoFilterBackend):
 
     def filter_queryset(self, request: Request, queryset: Any, view: Any) -> Any:
         filterset = self.get_filterset_class(view, queryset)
-        known = [*(filterset.base_filters if filterset else ()), "page", "page_size"]
+        paging = [each["name"] for each in view.paginator.get_schema_operation_parameters(view)]
+        known = [*(filterset.base_filters if filterset else ()), *paging]
         if unknown := request.query_params.keys() - known:
             raise ValidationError({min(unknown): f"The parameters are {', '.join(known)}."})
         return super().filter_queryset(request, queryset, view)
 
 
-class Pages(PageNumberPagination):
+class _Sized:
     page_size = 100
     page_size_query_param = "page_size"
     max_page_size = 500
     page_size_query_description = f"From 1 to {max_page_size}. The default is {page_size}."
+
+
+class Pages(_Sized, CursorPagination):
+    """Counting and skipping rows for each page would make reading them all quadratic."""
+
+    ordering = "pk"
+
+    def decode_cursor(self, request: Request) -> Cursor | None:
+        cursor = super().decode_cursor(request)
+        if cursor and not re.fullmatch("[0-9]{1,18}", cursor.position or "0"):
+            raise NotFound(self.invalid_cursor_message)
+        return cursor
+
+
+class RankedPages(_Sized, PageNumberPagination):
+    """For a list in an order of its own, with at most a few rows a person."""

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from django.db.models import Count, Exists, F, Q
+from django.db.models import Count, F, FilteredRelation, Q
 
-from voxtrail.staff.worklist import local_today, standing_sessions
+from voxtrail.staff.worklist import local_today
 from voxtrail.studies.models import Study, Visit
 
 
@@ -31,11 +31,16 @@ def adherence(study: Study) -> dict[str, list[Adherence]]:
     A visit is missed once its window closes without a finished session. One that had not closed
     when the participant left was never expected.
     """
-    held = Q(Exists(standing_sessions().exclude(finished_at=None)))
+    # A visit has at most one such session, so the join repeats no row.
+    standing = FilteredRelation(
+        "sessions", condition=Q(sessions__practice=False, sessions__voided_at=None)
+    )
+    held = Q(standing__finished_at__isnull=False)
     closed = Q(closes_on__lt=local_today(study))
     stayed = Q(participant__exited_on=None) | Q(closes_on__lt=F("participant__exited_on"))
     cells = (
-        Visit.objects.filter(held | (closed & stayed), participant__study=study)
+        Visit.objects.alias(standing=standing)
+        .filter(held | (closed & stayed), participant__study=study)
         .values_list("participant__cohort__name", "number")
         .annotate(
             expected=Count("pk"),

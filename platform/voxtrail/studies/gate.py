@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import PermissionDenied
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.http import Http404
 
 from voxtrail.accounts.models import User
@@ -50,8 +50,9 @@ def visible(actor: Actor, permission: Permission, rows: QuerySet[M]) -> QuerySet
         return rows
     if not _in_scope(actor, permission):
         return rows.none()
-    granted = _memberships(actor).filter(role__in=roles_with(permission)).values("study_id")
-    return rows.filter(**{f"{rows.model.STUDY_ID}__in": granted})
+    granted = _memberships(actor).filter(role__in=roles_with(permission))
+    # Asked row by row, or SQLite would gather and sort the whole study to give one page of it.
+    return rows.filter(Exists(granted.filter(study_id=OuterRef(rows.model.STUDY_ID))))
 
 
 def studies(actor: Actor, permission: Permission = Permission.VIEW_STUDY) -> QuerySet[Study]:

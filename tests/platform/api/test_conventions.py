@@ -1,5 +1,6 @@
 """What holds for every resource. Who may call what is in tests/site/test_routes.py."""
 
+from base64 import b64encode
 from datetime import timedelta
 
 import pytest
@@ -97,6 +98,8 @@ def test_pages_cover_every_row_once(api, participant):
     while numbers.extend(visit["number"] for visit in page["results"]) or page["next"]:
         page = api.client.get(page["next"]).json()
     assert numbers == [1, 2, 3, 4, 5, 6, 7]
+    for cursor in ("nonsense", b64encode(b"p=nonsense").decode()):
+        api.get("visits", 404, cursor=cursor)
 
 
 def test_a_list_takes_the_same_queries_however_many_rows_it_has(db):

@@ -15,7 +15,7 @@ from voxtrail_analytics.battery.definition import battery_text
 
 def test_a_manager_sets_the_study_up(study, api, participant):
     assert api.patch("study", visit_count=9)["visit_count"] == 9
-    assert api.get("visits")["count"] == 9
+    assert len(api.rows("visits")) == 9
     assert api.patch("study", 400, window_days=60)["fields"].keys() == {"window_days"}
     source = battery_text(substitutes=True)
     assert api.patch("battery", source=source)["source"] == source

@@ -7,7 +7,7 @@ from rest_framework import serializers
 
 from voxtrail.api.base import Collection, operation
 from voxtrail.api.bodies import Body, Id, Row
-from voxtrail.api.lists import ById, ByTruth, filters
+from voxtrail.api.lists import ById, ByTruth, RankedPages, filters
 from voxtrail.interviews.models import Alert, Comment, Session
 from voxtrail.results.models import Correction, Result, Summary
 from voxtrail.results.services import review
@@ -72,7 +72,11 @@ class Summaries(Collection):
     queryset = Summary.objects.select_related("participant").order_by("-need", "pk")
     serializer_class = SummarySerializer
     filterset_class = filters(Summary, "standing", cohort=ById("participant__cohort"))
+    pagination_class = RankedPages
     needs, viewed = Permission.VIEW_RESULTS, "result.viewed"
+
+    def get_queryset(self) -> QuerySet[Any]:
+        return super().get_queryset().filter(study=self.study)  # by which an index has the order
 
 
 class CommentSerializer(Row):

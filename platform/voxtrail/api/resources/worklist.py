@@ -9,6 +9,7 @@ from rest_framework import serializers
 
 from voxtrail.api.base import Collection, Single
 from voxtrail.api.bodies import Body
+from voxtrail.api.lists import RankedPages
 from voxtrail.staff.adherence import adherence
 from voxtrail.staff.worklist import worklists
 from voxtrail.studies import audit
@@ -51,6 +52,7 @@ class Tasks(Collection):
 
     queryset = Participant.objects.none()
     serializer_class = Task
+    pagination_class = RankedPages
     needs = Permission.VIEW_RESULTS
 
     def get_queryset(self) -> QuerySet[Any]:
