@@ -7,10 +7,8 @@ from itertools import groupby
 from textwrap import shorten
 from typing import Any, NamedTuple
 
-from django.db.models import Prefetch
-
-from voxtrail.interviews.models import Recording, Session, Turn
-from voxtrail.results.answers import said_in
+from voxtrail.interviews.models import Recording, Session
+from voxtrail.results.answers import corrections_of, recordings_of, said_in, with_answers
 from voxtrail.results.models import Analysis, Correction, Scoring
 from voxtrail.studies.models import BatteryVersion
 from voxtrail_analytics.battery.definition import Item, Part
@@ -135,16 +133,8 @@ def _runs(words: Iterable[dict[str, Any]]) -> Iterator[Run]:
 
 
 def evidence_in(session_id: int) -> list[Evidence]:
-    recordings = Recording.objects.select_related("analysis").defer("analysis__vectors")
-    session = (
-        Session.objects.select_related("participant__consent")
-        .prefetch_related(
-            Prefetch("turns", Turn.objects.filter(item__isnull=False).defer("reply")),
-            Prefetch("answers__recordings", recordings),
-            Prefetch("answers__corrections", Correction.objects.select_related("by")),
-        )
-        .get(pk=session_id)
-    )
+    sessions = Session.objects.select_related("participant__consent")
+    session = with_answers(sessions, to_show=True).get(pk=session_id)
     battery = BatteryVersion.load(session.battery_id)
     scoring = Scoring.objects.filter(session=session, current=True).first()
     answers = {answer.item: answer for answer in session.answers.all()}
@@ -154,7 +144,7 @@ def evidence_in(session_id: int) -> list[Evidence]:
         answer, score = answers.get(item.number), scoring and scoring.items[str(item.number)]
         players = [
             Player(recording, getattr(recording, "analysis", None), audio and bool(recording.file))
-            for recording in (answer.recordings.all() if answer else ())
+            for recording in (recordings_of(answer) if answer else ())
         ]
         typed = " ".join(turn.text for turn in session.turns.all() if turn.item == item.number)
         known = session.form and item.needs_form
@@ -165,7 +155,7 @@ def evidence_in(session_id: int) -> list[Evidence]:
                 text=score["text"] if score else said[item.number].text,
                 score=score or None,
                 players=players,
-                corrections=list(answer.corrections.all()) if answer else [],
+                corrections=corrections_of(answer) if answer else [],
                 heard=typed.strip() or " ".join(p.analysis.text for p in players if p.analysis),
             )
         )

@@ -65,11 +65,13 @@ def answer(request: HttpRequest, pk: int, item: int) -> HttpResponse:
             return redirect(request.path)
     over_time = [(sitting, sitting.scores.get(item)) for sitting in context["sittings"]]
     best = max((score or 1 for _, score in over_time), default=1)
+    # A study's own battery may leave items out, or change their order.
+    asked, place = [None, *answers.values(), None], list(answers).index(item)
     context |= {
         "answer": answers[item],
         "form": form,
-        "before": answers.get(item - 1),
-        "after": answers.get(item + 1),
+        "before": asked[place],
+        "after": asked[place + 2],
         "over_time": over_time,
         "highest": answers[item].item.maximum or best,
     }

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 from django.db.models import Prefetch, QuerySet
 
@@ -36,17 +37,27 @@ class Said:
         return "\n".join(" ".join(line.split()) for line in lines).rstrip()
 
 
-def with_answers(sessions: QuerySet[Session]) -> QuerySet[Session]:
-    """Fetch all that `said_in` reads, in a fixed number of queries."""
-    recordings = Recording.objects.select_related("analysis").defer(
-        "analysis__vectors", "analysis__peaks", "analysis__words", "analysis__pauses"
-    )
+def with_answers(sessions: QuerySet[Session], *, to_show: bool = False) -> QuerySet[Session]:
+    """Fetch all that this module reads, in a fixed number of queries."""
+    recordings = Recording.objects.select_related("analysis").defer("analysis__vectors")
+    corrections = Correction.objects.select_related("by")
+    if not to_show:
+        recordings = recordings.defer("analysis__peaks", "analysis__words", "analysis__pauses")
     return sessions.prefetch_related(
         Prefetch("turns", Turn.objects.filter(item__isnull=False).defer("reply")),
-        Prefetch("answers__recordings", recordings),
-        "answers__corrections",
+        # Into lists: Django would otherwise build a query set for every answer.
+        Prefetch("answers__recordings", recordings, "fetched_recordings"),
+        Prefetch("answers__corrections", corrections, "fetched_corrections"),
         "missing_sounds",
     )
+
+
+def recordings_of(answer: Any) -> list[Recording]:
+    return answer.fetched_recordings
+
+
+def corrections_of(answer: Any) -> list[Correction]:
+    return answer.fetched_corrections
 
 
 def analyses(answer: Answer) -> list[Analysis]:
@@ -81,9 +92,10 @@ def said_in(session: Session) -> dict[int, Said]:
         item: Said(scoring.Answer(item, tuple(spoken), scoring.Ending.INTERRUPTED))
         for item, spoken in turns.items()
     }
+    lost = lost_items(session)
     for answer in session.answers.all():
-        heard = _heard(session, answer, turns[answer.item])
-        corrections = list(answer.corrections.all())
+        heard = _heard(session, answer, turns[answer.item], lost)
+        corrections = corrections_of(answer)
         said[answer.item] = _corrected(heard, answer, corrections[-1]) if corrections else heard
     return said
 
@@ -97,13 +109,13 @@ def awaited(session: Session) -> list[int]:
         recording.pk
         for answer in session.answers.all()
         if _words_are_recorded(session, (turn.text for turn in turns if turn.item == answer.item))
-        for recording in answer.recordings.all()
+        for recording in recordings_of(answer)
         if recording.file and not hasattr(recording, "analysis")
     ]
 
 
 def _analysed(answer: Answer) -> list[Analysis]:
-    return [each.analysis for each in answer.recordings.all() if hasattr(each, "analysis")]
+    return [each.analysis for each in recordings_of(answer) if hasattr(each, "analysis")]
 
 
 def _words_are_recorded(session: Session, given: Iterable[str]) -> bool:
@@ -113,19 +125,19 @@ def _words_are_recorded(session: Session, given: Iterable[str]) -> bool:
     return session.channel != Channel.ALEXA
 
 
-def _heard(session: Session, answer: Answer, turns: list[scoring.Turn]) -> Said:
+def _heard(session: Session, answer: Answer, turns: list[scoring.Turn], lost: set[int]) -> Said:
     given = scoring.Answer(
         answer.item, tuple(turns), scoring.Ending(answer.ending), answer.replayed
     )
-    if answer.item in lost_items(session):
+    if answer.item in lost:
         # What did come would look like a poor answer.
         return Said(replace(given, turns=()), unusable=LOST)
     if not _words_are_recorded(session, (turn.text for turn in turns)):
         return Said(given)
-    recordings, found = answer.recordings.all(), _analysed(answer)
+    recordings, found = recordings_of(answer), _analysed(answer)
     if not recordings:
-        lost = answer.ending == Answer.Ending.ANSWERED and session.channel != Channel.UPLOAD
-        return Said(replace(given, turns=()), unusable=LOST if lost else "")
+        gone = answer.ending == Answer.Ending.ANSWERED and session.channel != Channel.UPLOAD
+        return Said(replace(given, turns=()), unusable=LOST if gone else "")
     if len(found) < len(recordings) or any(UNHEARD in each.problems for each in found):
         return Said(given, unusable="A recording of this answer could not be transcribed.")
     spoken = (scoring.Turn(each.text, each.recording.part, answer.ended_at) for each in found)
@@ -143,7 +155,7 @@ def _cut_short(session: Session, answer: Answer) -> bool:
     limit = BatteryVersion.load(session.battery_id).item(answer.item).time_limit
     if session.channel != Channel.BROWSER or not limit:
         return False
-    return sum(each.seconds for each in answer.recordings.all()) < limit - LEEWAY_SECONDS
+    return sum(each.seconds for each in recordings_of(answer)) < limit - LEEWAY_SECONDS
 
 
 def _corrected(heard: Said, answer: Answer, correction: Correction) -> Said:
