@@ -10,6 +10,7 @@ from voxtrail.jobs.registry import handles, periodic
 
 handles("exchange.check", Queue.BULK)(imports.check)
 handles("exchange.import", Queue.BULK)(imports.carry_out)
+handles("exchange.import_few", Queue.QUICK)(imports.carry_out)
 handles("exchange.export", Queue.BULK)(exports.make)
 handles("exchange.freeze", Queue.BULK)(exports.fill_freeze)
 handles("exchange.erased", Queue.BULK)(erasure.finish)

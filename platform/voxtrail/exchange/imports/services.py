@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from voxtrail.exchange.imports.plan import Plan
 
 CHECK_AT_ONCE_BYTES = 500_000  # unpacked; anything larger is checked by a worker
+FEW_ROWS = 100  # so quickly stored that they need not wait behind a transcription
 PREVIEW_ROWS = 50
 PREVIEW_PROBLEMS = 200
 
@@ -80,9 +81,11 @@ def confirm_import(*, by: Actor, row: Import) -> None:
     if row.preview.get("records_consent"):
         # Asked now, for the worker acts as the person and knows nothing of a token's scope.
         gate.require(by, Permission.MANAGE_PARTICIPANTS, row.study_id)
+    tables = (Import.Kind.PARTICIPANTS, Import.Kind.LABELS)
+    few = row.kind in tables and row.preview.get("row_count", 0) <= FEW_ROWS
     rows = Import.objects.filter(pk=row.pk)
     if rows.filter(status=Import.Status.READY).update(status=Import.Status.RUNNING, by=_user(by)):
-        enqueue("exchange.import", row.pk)
+        enqueue("exchange.import_few" if few else "exchange.import", row.pk)
     elif not rows.filter(status__in=["running", "done"]).exists():
         raise InputError("This import has problems or questions that must be settled first.")
 

@@ -34,6 +34,7 @@ KINDS = {
     "exchange.export": "Making an export",
     "exchange.freeze": "Freezing a dataset",
     "exchange.import": "Importing",
+    "exchange.import_few": "Importing a short table",
     "exchange.retention": "Deleting what is past its time",
     "interviews.close_abandoned": "Closing abandoned sessions",
     "interviews.sweep_staged": "Deleting unfinished uploads",
