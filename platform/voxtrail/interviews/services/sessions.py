@@ -60,7 +60,9 @@ def open_session(
         raise NotOpen(Why.NOT_TAKING_PART)
     close_abandoned(at=at, participant=participant)
 
-    session = _under_way().filter(participant=participant, practice=practice).first()
+    # Locked, or saving it below would undo a turn that a repeated request has just stored.
+    own = _under_way().select_for_update().filter(participant=participant, practice=practice)
+    session = own.first()
     if session is None:
         session = _new_session(participant, at, practice=practice)
     if visit and not practice and session.visit != visit:
