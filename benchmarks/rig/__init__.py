@@ -1,0 +1,1 @@
+"""What the load, fault and scaling benchmarks share: an installation, and traffic to send it."""
