@@ -17,7 +17,7 @@ from voxtrail.jobs.models import Heartbeat, Job
 from voxtrail_analytics.errors import InputError
 from voxtrail_site import production
 from voxtrail_site.doctor import Level, services, work
-from voxtrail_site.environment import variable
+from voxtrail_site.environment import address, variable
 
 TOKEN = "t" * 32
 
@@ -186,3 +186,12 @@ def test_a_secret_comes_from_a_file_without_its_last_newline(monkeypatch, tmp_pa
         variable("SECRET_KEY")
     (tmp_path / "key").write_bytes(b"word\r\n")
     assert variable("SECRET_KEY") == "word"
+
+
+@pytest.mark.parametrize(
+    "url", ["db/x", "postgre://db/x", "redis://u:pa/ss@db", "redis://u:1#2@db"]
+)
+def test_a_mistyped_address_is_refused_without_its_password(monkeypatch, url):
+    monkeypatch.setenv("VOXTRAIL_BROKER_URL", url)
+    with pytest.raises(InputError, match=r"^VOXTRAIL_BROKER_URL must look like redis://user:pass"):
+        address("BROKER_URL", "", ["redis"])

@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 from environ import Env
 
-from voxtrail_site.environment import variable
+from voxtrail_site.environment import address, variable
 from voxtrail_site.home import home_path, secret_key
 from voxtrail_site.settings.api import API_APPS
 from voxtrail_site.settings.login import LOGIN_APPS, LOGIN_MIDDLEWARE
@@ -83,7 +83,13 @@ TEMPLATES = [
     }
 ]
 
-_database = Env.db_url_config(variable("DATABASE_URL", f"sqlite:///{HOME / 'voxtrail.sqlite3'}"))
+_database = Env.db_url_config(
+    address(
+        "DATABASE_URL",
+        f"sqlite:///{HOME / 'voxtrail.sqlite3'}",
+        ["postgresql", "postgres", "sqlite"],
+    )
+)
 _database |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 if _database["ENGINE"].endswith("sqlite3"):
     _database["OPTIONS"] = {
@@ -121,11 +127,16 @@ WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 600
 
 # Until a mail server is named, mail is written to a folder.
-vars().update(Env.email_url_config(variable("EMAIL_URL", f"filemail:///{HOME / 'outbox'}")))
+_mail = address("EMAIL_URL", f"filemail:///{HOME / 'outbox'}", ["smtp+tls", *Env.EMAIL_SCHEMES])
+vars().update(Env.email_url_config(_mail))
 EMAIL_TIMEOUT = 20
 DEFAULT_FROM_EMAIL = variable("EMAIL_FROM", f"Voxtrail <voxtrail@{ALLOWED_HOSTS[0]}>")
 
-CELERY_BROKER_URL = variable("BROKER_URL", f"sqla+sqlite:///{HOME / 'broker.sqlite3'}")
+CELERY_BROKER_URL = address(
+    "BROKER_URL",
+    f"sqla+sqlite:///{HOME / 'broker.sqlite3'}",
+    ["redis", "rediss", "redis+socket", "sqla+sqlite"],
+)
 if CELERY_BROKER_URL.startswith("redis"):
     # By default there is no limit, and a server that has vanished holds its callers for good.
     CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_timeout": 10, "socket_connect_timeout": 5}
