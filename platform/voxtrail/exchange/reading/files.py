@@ -87,7 +87,7 @@ class Archive:
     def __init__(self, file: IO[bytes]) -> None:
         try:
             self._zip = BoundedZip(file, "The .zip file")
-        except (BadZipFile, NotImplementedError, ValueError) as error:
+        except (BadZipFile, NotImplementedError, UnicodeError) as error:
             raise InputError("The .zip file is damaged.") from error
         entries = [entry for entry in self._zip.infolist() if entry.filename and not entry.is_dir()]
         self.unpacked_bytes = self._zip.unpacked_bytes
