@@ -41,4 +41,4 @@ audit: install
 
 # Pins what .venv holds now. Build tags such as +cpu are dropped so that the pins suit any machine.
 lock:
-	$(BIN)/python -m pip freeze --exclude-editable | sed 's/+[a-z0-9]*$$//' > constraints.txt
+	$(BIN)/python -m pip freeze --exclude-editable --exclude en_core_web_sm | sed 's/+[a-z0-9]*$$//' > constraints.txt
