@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 
 import click
 import numpy as np
@@ -23,6 +23,7 @@ from benchmarks.rig.site import Site, embedded, production
 from tests.support.servers import wait_for
 
 PACE_SECONDS = 5
+HOLD_SECONDS = 60
 TARGET_MS = 250
 BESIDE_BULK_MS = 1000  # on SQLite a turn waits for each bulk writer's current transaction
 ALEXA_WAITS_MS = 8000
@@ -84,10 +85,10 @@ def _advance(seat: Iterator[None], turns: int) -> None:
 
 
 @contextmanager
-def speech_backlog(site: Site) -> Iterator[None]:
+def speech_backlog(site: Site, scale: float) -> Iterator[None]:
     """Uploads whole sessions, so that the speech worker is never without one."""
-    stop, people = threading.Event(), iter(site.ask("enrol", site.study, 60))
-    files = traffic.whole_session()
+    stop, people = threading.Event(), iter(site.ask("enrol", site.study, 100))
+    files = dict(islice(traffic.whole_session().items(), max(round(18 * scale), 1)))
 
     def supply() -> None:
         while not stop.is_set():
@@ -121,10 +122,10 @@ def hold(
     report.at_most("  slowest", max(turns.milliseconds), ALEXA_WAITS_MS, "ms")
 
 
-def ramp(report: Report, crowd: Crowd, name: str, steps: tuple[int, ...]) -> None:
+def ramp(report: Report, crowd: Crowd, name: str, scale: float) -> None:
     """The same seats talk ever faster, until the target is missed."""
     held = 0
-    for interviews in steps:
+    for interviews in (round(scale * step) for step in RAMP):
         pace = PACE_SECONDS * len(crowd.seats) / interviews
         turns = crowd.talk(pace, lambda due: due >= RAMP_SECONDS)
         rate = interviews // PACE_SECONDS
@@ -156,30 +157,34 @@ def warm_up(crowd: Crowd) -> None:
     crowd.site.wait_until_idle("quick")
 
 
-def on_postgresql(report: Report, seats: int, seconds: int, steps: tuple[int, ...]) -> None:
+def on_postgresql(report: Report, scale: float) -> None:
+    seats = max(round(200 * scale), 10)
     with production() as site:
         site.serve()
         for queue in ("quick", "speech", "bulk"):
             site.add_worker(queue)
-        with speech_backlog(site):
-            crowd = Crowd(site, seats, seats * seconds / PACE_SECONDS + sum(steps))
+        with speech_backlog(site, scale):
+            crowd = Crowd(site, seats, seats * HOLD_SECONDS / PACE_SECONDS + scale * sum(RAMP))
             warm_up(crowd)
-            hold(report, crowd, "PostgreSQL", lambda due: due >= seconds, TARGET_MS)
-            ramp(report, crowd, "PostgreSQL", steps)
+            hold(report, crowd, "PostgreSQL", lambda due: due >= HOLD_SECONDS, TARGET_MS)
+            ramp(report, crowd, "PostgreSQL", scale)
         report.note("PostgreSQL: connections", site.ask("connections"))
         check_records(report, crowd, "PostgreSQL")
 
 
-def on_sqlite(report: Report, seats: int, roster: int, steps: tuple[int, ...]) -> None:
+def on_sqlite(report: Report, scale: float) -> None:
+    seats, roster = max(round(25 * scale), 10), round(10_000 * scale)
     with embedded() as site, ThreadPoolExecutor(1) as pool:
-        with speech_backlog(site):
-            crowd = Crowd(site, 4 * seats, seats * 200 + sum(steps))
+        with speech_backlog(site, scale):
+            crowd = Crowd(site, 4 * seats, seats * 200 + scale * sum(RAMP))
             warm_up(crowd)
-            ramp(report, crowd, "Embedded", steps)
+            ramp(report, crowd, "Embedded", scale)
             crowd.seats = crowd.seats[::4]
             bulk = pool.submit(site.clerk("bulk"), "do_everything", roster, roster // 10)
             name = "Embedded, beside bulk work"
-            hold(report, crowd, name, lambda due: due > 30 and bulk.done(), BESIDE_BULK_MS)
+            hold(
+                report, crowd, name, lambda due: due > HOLD_SECONDS and bulk.done(), BESIDE_BULK_MS
+            )
             report.note("  the bulk work took", bulk.result(), "s")
         check_records(report, crowd, "Embedded")
 
@@ -188,11 +193,11 @@ def on_sqlite(report: Report, seats: int, roster: int, steps: tuple[int, ...]) -
 @click.option("--mode", type=click.Choice(["postgresql", "embedded"]), help="Only this one.")
 @click.option("--scale", default=1.0, help="Below 1, a smaller run that shows less.")
 def main(mode: str | None, scale: float) -> None:
-    report, steps = Report(), tuple(round(step * scale) for step in RAMP)
+    report = Report()
     if mode != "embedded":
-        on_postgresql(report, round(200 * scale), 60, steps)
+        on_postgresql(report, scale)
     if mode != "postgresql":
-        on_sqlite(report, max(round(25 * scale), 10), round(10_000 * scale), steps)
+        on_sqlite(report, scale)
     report.finish()
 
 
