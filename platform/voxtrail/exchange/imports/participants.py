@@ -78,7 +78,7 @@ class Roster(Plan):
                 message = f"{code!r} differs from {alike!r} only in case or leading zeros."
                 self.refuse(entry, "code", message)
             self.claim(code)
-            start, step = rotation_for(len(self.people) + len(self.new), forms=forms)
+            start, step = rotation_for(len(self.enrolled) + len(self.new), forms=forms)
             person = Participant(
                 study=self.study,
                 code=code,

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 from typing import Any, TypeVar
 
 from django.core.exceptions import ValidationError
@@ -37,14 +38,21 @@ class Plan(ABC):
 
     study: Study
     reading: Reading
-    people: dict[str, Participant] = field(init=False)
+    enrolled: dict[str, int] = field(init=False)  # everyone's id, by code
 
     def __post_init__(self) -> None:
-        participants = self.study.participants.select_related("identity", "consent", "cohort")
-        self.people = {person.code: person for person in participants}
-        self._alike = {_loosely(code): code for code in self.people}
+        self.enrolled = dict(self.study.participants.values_list("code", "pk"))
+        self._alike = {_loosely(code): code for code in self.enrolled}
         self.reading.columns = ("action", *self.reading.columns)
         self.work_out()
+
+    @cached_property
+    def people(self) -> dict[str, Participant]:
+        """Those whom the entries name."""
+        codes = {entry.values["code"] for entry in self.reading.entries} & self.enrolled.keys()
+        rows = self.study.participants.select_related("identity", "consent", "cohort")
+        named = rows.in_bulk([self.enrolled[code] for code in codes])
+        return {person.code: person for person in named.values()}
 
     @abstractmethod
     def work_out(self) -> None: ...

@@ -97,7 +97,7 @@ class Chat(Sessions):
     def _code(self, stem: str) -> str:
         """The longest code that a file's name starts with, as in P001_visit2 or 001-2."""
         ends = [match.start() for match in re.finditer(r"[-_. ]|$", stem)]
-        return next((stem[:end] for end in reversed(ends) if stem[:end] in self.people), stem)
+        return next((stem[:end] for end in reversed(ends) if stem[:end] in self.enrolled), stem)
 
 
 def _moment(given: datetime, zone: str) -> datetime:
