@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from voxtrail.interviews.models import Alert
 from voxtrail_analytics.battery.definition import Battery
-from voxtrail_analytics.battery.scoring.types import Status
+from voxtrail_analytics.battery.scoring.session import USUAL_DELAY_MINUTES
+from voxtrail_analytics.battery.scoring.types import Flag, Status
 from voxtrail_analytics.longitudinal.reliable import DOMAINS, Outcome, Standing
 
 MISSING = "\N{EN DASH}"
@@ -44,6 +45,25 @@ STATUSES: dict[str, str] = {
     Status.INTERRUPTED: "Not reached",
     Status.INVALID: "Not usable",
     Status.NEEDS_REVIEW: "Needs review",
+}
+FLAGS: dict[str, str] = {
+    Flag.REPLAYED: "It was said to them a second time.",
+    Flag.INCOMPLETE: "Not all of it was answered.",
+    Flag.OVERRIDDEN: "A clinician gave this score.",
+    Flag.SELF_CORRECTED: "They corrected themselves.",
+    Flag.DATE_PARTS_NOT_GIVEN: "Part of the date was not given.",
+    Flag.NEAR_MIDNIGHT: "It was just after midnight, so either date counts.",
+    Flag.ZONES_DISAGREE: "The device is in another time zone, so its date counts too.",
+    Flag.SCREEN_DEVICE: "The device has a screen, which may show the date.",
+    Flag.TEEN_TY: "A number such as 13 may have been misheard as 30, or the reverse.",
+    Flag.DELAY_OUT_OF_RANGE: "The delay was outside the usual {} to {} minutes.".format(
+        *USUAL_DELAY_MINUTES
+    ),
+    Flag.ONE_LEARNING_TRIAL: "A trial of the list was missed.",
+    Flag.ALL_YES: "They said yes to every word.",
+    Flag.ALL_NO: "They said no to every word.",
+    Flag.UNRECOGNISED_WORDS: "Some words are unknown to the scorer.",
+    Flag.MASKED_WORDS: "The recogniser masked a word.",
 }
 FEATURE_SETS = {
     "timing": "Timing",

@@ -7,6 +7,8 @@ from voxtrail.interviews.models import Recording
 from voxtrail.results.models import Correction
 from voxtrail.studies.gate import OPERATOR
 from voxtrail.studies.services.participants import record_consent
+from voxtrail_analytics.battery.scoring.types import Flag
+from voxtrail_dashboards import wording
 
 pytestmark = pytest.mark.usefixtures("clinician")
 
@@ -105,3 +107,7 @@ def test_the_conditions_leave_out_counts_of_turns(client, study):
     shown = client.get(url("session", session.pk)).text
     assert "<dt>Hearing check</dt><dd>Failed</dd>" in shown
     assert "Item 16 turns" not in shown
+
+
+def test_every_flag_has_a_sentence():
+    assert wording.FLAGS.keys() == set(Flag)

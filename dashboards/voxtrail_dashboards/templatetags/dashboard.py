@@ -15,6 +15,11 @@ for _filter in (wording.signed, wording.percent, wording.day, wording.readable):
 
 
 @register.filter
+def noted(flags: list[str]) -> str:
+    return " ".join(wording.FLAGS[flag] for flag in flags)
+
+
+@register.filter
 def mark(badge: wording.Badge) -> SafeString:
     return format_html('<span class="mark {}">{}</span>', badge.tone, badge.label)
 
@@ -44,8 +49,8 @@ def plainly(value: Any) -> str:
 @register.filter
 def conditions(session: Session) -> list[tuple[str, Any]]:
     """Without the counts of turns, which the answers themselves show."""
-    noted = session.conditions.items()
-    return [(wording.readable(key), value) for key, value in noted if not key.endswith("_turns")]
+    known = session.conditions.items()
+    return [(wording.readable(key), value) for key, value in known if not key.endswith("_turns")]
 
 
 @register.filter
