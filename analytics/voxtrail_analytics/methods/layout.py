@@ -25,7 +25,11 @@ _IMPAIRED = (
 _LABELS = dict.fromkeys(_HEALTHY.split(), 0) | dict.fromkeys(_IMPAIRED.split(), 1)
 _PITT_TASKS = ("cookie", "fluency", "recall", "sentence")
 _VISIT = re.compile(r"(?<=\d)(v|visit|ses|session|t)\d+$|(?<=\d\d)[a-z]$")
-_CONSENTS = {"1": True, "yes": True, "true": True, "0": False, "no": False, "false": False}
+_PERSON_COLUMNS = [
+    who + end for who in ("person", "participant", "subject", "patient") for end in ("", "_id")
+]
+_YES, _NO = ("1", "1.0", "yes", "true"), ("0", "0.0", "no", "false")
+_CONSENTS = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
 
 
 @dataclass(frozen=True)
@@ -54,8 +58,8 @@ class Layout:
         files = files or [file for alike in self._sounds.values() for file in alike]
         if not files:
             raise InputError(f"{self.folder} holds no CHAT (.cha) files and no recordings.")
-        if Path(INDEX) in self._files:
-            entries = self._listed(files)
+        if index := self._index():
+            entries = self._listed(index, files)
         else:
             entries = self._from_meta_files(_by_folder(files, impaired))
         entries = self._one_task(entries, only)
@@ -104,16 +108,24 @@ class Layout:
         sounds = (self.folder / sound for alike in self._sounds.values() for sound in alike)
         return [s for s in sounds if s.parent in folders and s.with_suffix("") not in names]
 
-    def _listed(self, files: Sequence[Path]) -> list[Entry]:
-        table = read_table(self.folder / INDEX, expect=("file", "class"))
+    def _index(self) -> Path | None:
+        """Never passed over, since it may say who is one person and who refused training."""
+        found = (file for file in self._files if file.name.lower() == INDEX)
+        index = min(found, key=lambda file: len(file.parts), default=None)
+        if index and len(index.parts) > 1:
+            raise InputError(f"{self.folder / index.parent} has a {INDEX}. Give that folder.")
+        return index
+
+    def _listed(self, index: Path, files: Sequence[Path]) -> list[Entry]:
+        table = read_table(self.folder / index, expect=("file", "class"))
         named = defaultdict(set)
         for file in files:
             for name in (file.as_posix(), file.name, file.stem):
                 named[name].add(file)
-        blank = [""] * len(table)
+        blank, person = [""] * len(table), table.find(*_PERSON_COLUMNS)
         people, channels, consents = (
             table.texts(name) if table.find(name) else blank
-            for name in ("person", "channel", "may_train")
+            for name in (person or "person", "channel", "may_train")
         )
         visits = table.numbers("visit") if table.find("visit") else [None] * len(table)
         entries: dict[Path, Entry | None] = {}
@@ -121,8 +133,8 @@ class Layout:
             matches = named[name.replace("\\", "/").removeprefix("./")]
             if len(matches) != 1 or (file := min(matches)) in entries:
                 raise table.error(row, "file", "must name one file of the corpus, once")
-            if table.find("person") and not people[row]:
-                raise table.error(row, "person", "is empty")
+            if person and not people[row]:
+                raise table.error(row, person, "is empty")
             if (agreed := _CONSENTS.get(consents[row].lower())) is None and consents is not blank:
                 raise table.error(row, "may_train", "must be 1 or 0")
             entry = Entry(file, "", people[row].casefold(), visits[row], channels[row])

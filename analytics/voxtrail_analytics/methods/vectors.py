@@ -3,7 +3,7 @@
 import gzip
 import re
 import zlib
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from io import BufferedReader
 from itertools import chain
@@ -26,6 +26,8 @@ def read_vectors(path: Path, wanted: Container[str] | None = None) -> tuple[list
     """The words of a text or binary file, gzipped or not, and a row for each."""
     found: dict[str, np.ndarray] = {}
     width = 0
+    if path.suffix.lower() == ".zip":  # as GloVe is published, with several widths in one
+        raise InputError(f"{path} is a zip archive. Unpack it, and name one file of vectors.")
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
             width, binary, entries = _entries(BufferedReader(file))
@@ -49,7 +51,7 @@ def read_vectors(path: Path, wanted: Container[str] | None = None) -> tuple[list
 def _entries(file: BufferedReader) -> tuple[int, bool, Iterator[Sequence[bytes]]]:
     """The width, whether the numbers are binary, and each word with its unparsed numbers."""
     first = file.readline(_LONGEST_LINE).removeprefix(b"\xef\xbb\xbf")
-    lines = iter(lambda: file.readline(_LONGEST_LINE), b"")
+    lines, count = iter(lambda: file.readline(_LONGEST_LINE), b""), 0
     if header := _HEADER.fullmatch(first):
         count, width = map(int, header.groups())
         if not _TEXT_ROW.fullmatch(file.peek(64)[:64].partition(b"\n")[0]):
@@ -58,7 +60,17 @@ def _entries(file: BufferedReader) -> tuple[int, bool, Iterator[Sequence[bytes]]
         width, lines = len(first.split()) - 1, chain([first], lines)
     else:
         raise ValueError
-    return width, False, (line.split(None, 1) for line in lines if not line.isspace())
+    return width, False, _text_entries(lines, count, width)
+
+
+def _text_entries(lines: Iterable[bytes], count: int, width: int) -> Iterator[Sequence[bytes]]:
+    """A download that broke off has fewer rows than its header says, or a short last one."""
+    last = b""
+    for last in filter(bytes.strip, lines):
+        count -= 1
+        yield last.split(None, 1)
+    if count > 0 or len(last.split()) <= width:
+        raise EOFError
 
 
 def _binary_entry(file: BufferedReader, width: int) -> tuple[bytes, bytes]:
@@ -74,9 +86,6 @@ class WordVectors:
     def __init__(self, file: Path | None, backbone: str, context: Context) -> None:
         self._file, self._backbone, self._context = file, backbone, context
         self._known: dict[str, np.ndarray] = {}
-
-    def __call__(self, words: Sequence[str]) -> np.ndarray:
-        return self.for_each([words])[0]
 
     def for_each(self, texts: Sequence[Sequence[str]]) -> list[np.ndarray]:
         """Many texts in one pass over the file, which may hold gigabytes."""

@@ -140,6 +140,7 @@ def test_which_class_is_impaired(tmp_path, groups, impaired, classes):
         (["1.cha", "2.cha"], "", "subfolder for each"),
         (["hc/1.cha", "ad/2.cha", "other/3.cha"], "", "--impaired"),
         (["hc/ann/1.cha", "hc/bob/1.cha", "ad/cy/2.cha"], "", "cannot be told apart"),
+        (["hc/1.cha", "ad/2.cha", "ad/corpus.csv"], "", "Give that folder"),
         (["1.cha"], "file,class\n2.cha,ad\n", "row 2, column 'file'"),
         (["1.cha"], "file,class,may_train\n1.cha,ad,\n", "must be 1 or 0"),
     ],
@@ -150,6 +151,13 @@ def test_a_corpus_that_cannot_be_understood_is_refused(tmp_path, files, index, c
         put(tmp_path, "corpus.csv", index)
     with pytest.raises(InputError, match=cause):
         read_corpus(tmp_path)
+
+
+def test_an_index_counts_as_a_spreadsheet_saves_it(tmp_path):
+    lay(tmp_path, "hc/a.cha", "hc/b.cha", "ad/c.cha", "ad/d.cha")
+    rows = "File,Class,Subject ID,May train\na,hc,7,1.0\nb,hc,7,1.0\nc,ad,8,1.0\nd,ad,9,0.0\n"
+    put(tmp_path, "Corpus.CSV", rows)
+    assert [each.person for each in read_corpus(tmp_path).samples] == ["7", "7", "8"]
 
 
 SPANS = st.lists(st.tuples(st.integers(0, 20), st.integers(0, 20)).map(sorted), max_size=4)
@@ -186,8 +194,14 @@ def test_vectors_are_read_in_every_usual_form(tmp_path, name, data):
 
 
 @pytest.mark.parametrize(
-    "data", [b"", b"a list of words\n", BINARY[:-4], GLOVE + b"cut 1", b"PK\3\4"]
+    "data",
+    [b"", b"a list of words\n", BINARY[:-4], GLOVE + b"cut 1", b"4 2\n" + GLOVE, b"PK\3\4"],
 )
 def test_a_damaged_file_of_vectors_is_refused(tmp_path, data):
     with pytest.raises(InputError, match="not a whole file"):
-        read_vectors(put(tmp_path, "vectors", data))
+        read_vectors(put(tmp_path, "vectors", data), {"the"})
+
+
+def test_zipped_vectors_get_told_what_to_do(tmp_path):
+    with pytest.raises(InputError, match="Unpack it"):
+        read_vectors(put(tmp_path, "glove.6B.zip", b"PK\3\4"))
