@@ -15,8 +15,8 @@ class Row:
     people: int = 48
     visits: int = 1
     sentences: int = 2
-    folds: int = 2
     weak: bool = False  # its paper found it weak, so its accuracy is reported without a target
+    leak: bool = False  # also run with visits dealt into folds singly, which the check must catch
 
     @property
     def given(self) -> dict[str, Any]:
@@ -30,9 +30,8 @@ class Row:
 
 _INPUTS = ("text", "audio", "text+time", "audio+time", "audio+text", "audio+text+time")
 
-ROWS = [
-    # With two visits each, a person who crossed the folds would lift the shuffled accuracy.
-    Row("ad-gnn", visits=2),
+LEARNING = [
+    Row("ad-gnn", visits=4, sentences=1, leak=True),
     Row("ad-gnn", {"bert": False, "graph": "dependency", "layers": 1}),
     Row("ad-gnn", {"graph": "dynamic", "gnn": "ggnn", "layers": 1}),
     Row("ad-gnn", {"gnn": "none"}),
@@ -42,12 +41,27 @@ ROWS = [
     Row("clippo"),
     *(Row("sentence-lstm", {"inputs": inputs}) for inputs in _INPUTS),
     Row("ovbm"),
+    *(
+        Row(method, task=task, visits=2)
+        for method in ("bert-finetune", "lora-finetune")
+        for task in ("state", "change")
+    ),
+    # Fewer than the default 10 epochs, only to save time.
+    Row("masked-prompt", {"epochs": 4}),
+    Row("lora-prompt", {"epochs": 4}),
+    Row("conditional", {"epochs": 3}, weak=True),
+    Row("prompt-tuning", {"epochs": 3}, weak=True),
+    Row("sentence-lstm", augment=("synonyms", "masked-lm", "deletion")),
+    Row("sentence-lstm", augment=("paraphrase",)),
 ]
-FROZEN = [
-    Row("speech-encoder"),
-    Row("sentence-lstm", {"inputs": "audio"}),
-    Row("ovbm"),
-    Row("clippo"),
-    Row("fusion"),
-    Row("ad-gnn"),
+# A picture description has about 100 words, which is 14 sentences. Recordings are much shorter
+# than real ones, to save time. That shrinks the encoder's share, and so understates the gain.
+CACHING = [
+    Row("speech-encoder", people=10),
+    Row("sentence-lstm", {"inputs": "audio"}, people=10),
+    Row("ovbm", people=10),
+    Row("clippo", people=10),
+    Row("fusion", people=10),
+    Row("ad-gnn", people=10, sentences=14),
+    Row("bert-finetune", people=10, sentences=14),
 ]

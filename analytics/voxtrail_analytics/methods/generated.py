@@ -1,8 +1,8 @@
 """A simulated corpus with a planted difference, to check that a method can learn at all.
 
 Everyone describes a kitchen in sentences of the same length. The impaired mostly put fillers and
-vague words where the others name things, and aloud they drawl and pause. Each person also has a
-habit of speech and a pitch, which a method could learn only if their visits crossed the folds.
+vague words where the others name things, and aloud they drawl and pause. Each person also starts
+every sentence with a name of their own, which helps a method only if their visits cross the folds.
 """
 
 from dataclasses import replace
@@ -25,7 +25,12 @@ _VAGUE = (
     ("does", "has", "gets", "did", "got", "had"),
     ("uh something", "that thing", "some stuff", "um whatever", "those things", "er that"),
 )
-_HABITS = ("well", "now", "so", "and", "then", "here", "okay", "look", "also", "oh", "yes", "see")
+# An odd number of them, so that in a larger corpus those who share a name differ in their label.
+_NAMES = (
+    "alice amy ann ben beth bill bob carl claire dan dave diane ed ellen emma eric frank fred "
+    "george grace hank helen henry ian jack jane jill joe john julie kate ken laura lee lucy mark "
+    "mary max nick nora paul pete rose ruth sam sue ted tom will"
+)
 _VAGUENESS = (0.1, 0.9)  # the share of phrases, for each label
 _PACE, _PAUSE = (1.4, 0.9), (0.02, 0.1)  # for each label; a pause is the mean, in seconds
 _QUESTION = "tell me more"
@@ -41,14 +46,14 @@ def generate(
     people: int = 40, *, visits: int = 1, sentences: int = 3, changing: float = 0, seed: int = 0
 ) -> Corpus:
     """Half of the people start impaired. The share `changing` cross over at their last visit."""
-    random = np.random.default_rng(seed)
+    random, names = np.random.default_rng(seed), _NAMES.split()
     samples = []
     for number in range(people):
-        person, habit = f"{number:03}", str(random.choice(_HABITS))
+        person, name = f"{number:03}", names[number % len(names)]
         for visit in range(visits):
             crossed = visit == visits - 1 and number < changing * people
             label = (number + crossed) % 2
-            said = tuple(_sentence(habit, label, random) for _ in range(sentences))
+            said = tuple(_sentence(name, label, random) for _ in range(sentences))
             samples.append(Sample(f"{person}-{visit}", person, visit, label, said))
     return Corpus(tuple(samples), simulated=True)
 
@@ -113,9 +118,9 @@ def _bullet(start: int, end: int) -> str:
     return f"\x15{start * 1000 // RATE}_{end * 1000 // RATE}\x15"
 
 
-def _sentence(habit: str, label: int, random: np.random.Generator) -> Sentence:
+def _sentence(name: str, label: int, random: np.random.Generator) -> Sentence:
     phrases = [
         str(random.choice(vague if random.random() < _VAGUENESS[label] else precise))
         for precise, vague in zip(_PRECISE, _VAGUE, strict=True)
     ]
-    return Sentence((habit, *" ".join(phrases).split()))
+    return Sentence((name, *" ".join(phrases).split()))

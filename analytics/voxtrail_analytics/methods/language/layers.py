@@ -27,7 +27,7 @@ class Lower:
     """All but the last `trained` layers. No label reaches them, so every fold shares their work."""
 
     def __init__(self, backbone: Backbone, trained: int, max_tokens: int, context: Context) -> None:
-        self.backbone, self._cache = backbone, context.cache
+        self.backbone, self._context = backbone, context
         self.depth = max(0, len(layers_of(backbone.model)) - trained)
         self._longest = min(max_tokens, backbone.longest)
         self._states: dict[Window, np.ndarray] = {}
@@ -49,13 +49,13 @@ class Lower:
         return self._windows[text]
 
     def prepare(self, texts: Iterable[str]) -> None:
-        """Computes, or reads from the cache, what `output` will be asked for."""
-        new = [each for text in texts for each in self.windows(text) if each not in self._states]
-        if self.depth and new:
+        """Computes, or reads from the cache, all that `output` will be asked for next."""
+        windows, self._states = [each for text in texts for each in self.windows(text)], {}
+        if self.depth:
             weights = stamp(hub.locate(self.backbone.name))
             maker = ["Frozen layers", weights, self.depth, self.backbone.model.dtype]
-            found = self._cache.map(maker, new, lambda batch: list(map(self._compute, batch)))
-            self._states.update(zip(new, found, strict=True))
+            found = self._context.cache.map(maker, windows, lambda b: [*map(self._compute, b)])
+            self._states = dict(zip(windows, found, strict=True))
 
     def output(self, windows: Sequence[Window]) -> Any:
         """What the last frozen layer would return for this batch."""
