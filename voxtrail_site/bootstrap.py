@@ -29,6 +29,7 @@ def open_installation(settings_module: str = SETTINGS) -> None:
     load_settings(settings_module)
     _connect()
     with _one_at_a_time():
+        _refuse_later_database(MigrationExecutor(connection))
         call_command("migrate", verbosity=0)
         call_command("createcachetable", verbosity=0)
 
@@ -39,8 +40,7 @@ def require_current_database() -> None:
     executor = MigrationExecutor(connection)
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
         raise InputError("The database is not up to date. Run `voxtrail migrate`.")
-    if executor.loader.applied_migrations.keys() - executor.loader.disk_migrations.keys():
-        raise InputError("The database is from a later version of Voxtrail. Upgrade this machine.")
+    _refuse_later_database(executor)
 
 
 def open_study(code: str) -> "Study":
@@ -51,6 +51,11 @@ def open_study(code: str) -> "Study":
         return study
     known = ", ".join(Study.objects.values_list("code", flat=True)) or "none"
     raise InputError(f"There is no study with the code {code!r}. This installation has: {known}.")
+
+
+def _refuse_later_database(executor: MigrationExecutor) -> None:
+    if executor.loader.applied_migrations.keys() - executor.loader.disk_migrations.keys():
+        raise InputError("The database is from a later version of Voxtrail. Upgrade this machine.")
 
 
 def _connect() -> None:

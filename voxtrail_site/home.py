@@ -22,6 +22,7 @@ def random_once(path: Path) -> str:
         with NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
             draft.write(secrets.token_urlsafe(50))
             draft.flush()
+            os.fsync(draft.fileno())  # or a power cut could leave it empty
             os.link(draft.name, path)
     return path.read_text()
 

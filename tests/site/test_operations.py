@@ -5,9 +5,11 @@ from datetime import timedelta
 
 import pytest
 from django.db import OperationalError, connection
+from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from tests.support import factories
+from tests.support.backups import refused
 from tests.support.exchange import wav
 from tests.support.interviews import add_sound
 from tests.support.staff import enrolled, held, mail_server_down, signed_in, url
@@ -122,6 +124,11 @@ def test_the_doctor_notices_a_mail_server_or_a_site_that_is_down(settings):
         settings.SITE_URL = f"http://127.0.0.1:{ours.getsockname()[1]}"
         assert "Check VOXTRAIL_EMAIL_URL" in next(services.mail_server()).text
         assert "does not answer from here" in next(services.public_address()).text
+
+
+def test_no_command_opens_a_later_release_s_database(db):
+    MigrationRecorder(connection).record_applied("studies", "9999_later")
+    assert "from a later version" in refused("migrate")
 
 
 def test_scratch_that_a_killed_worker_left_is_cleared_and_a_live_one_s_is_not(settings, tmp_path):

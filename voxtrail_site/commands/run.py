@@ -41,7 +41,9 @@ def _become(process: list[str]) -> None:
     production.refuse_unsafe_settings()
     bootstrap.require_current_database()
 
+    from voxtrail.accounts.second_factor import refuse_other_key
     from voxtrail_site import presence
 
     presence.refuse_other_settings()
+    refuse_other_key()
     os.execvp(process[0], process)

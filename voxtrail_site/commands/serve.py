@@ -18,7 +18,10 @@ def command(port: int, host: str) -> None:
     os.environ.setdefault("VOXTRAIL_URL", f"http://127.0.0.1:{listener.getsockname()[1]}")
     open_installation()
 
+    from voxtrail.accounts.second_factor import refuse_other_key
     from voxtrail.accounts.services import setup_link
+
+    refuse_other_key()
 
     def announce() -> None:
         click.echo(f"Voxtrail is at {settings.SITE_URL}/ and keeps its data in {settings.HOME}")

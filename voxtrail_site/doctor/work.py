@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.timesince import timesince
 
 from voxtrail.accounts.models import User
+from voxtrail.accounts.second_factor import refuse_other_key
 from voxtrail.interviews.models import Recording
 from voxtrail.jobs import heartbeat, status
 from voxtrail_analytics.errors import InputError
@@ -113,6 +114,10 @@ def backups() -> Iterator[Finding]:
 
 
 def accounts() -> Iterator[Finding]:
+    try:
+        refuse_other_key()
+    except InputError as error:
+        yield fail(str(error))
     if User.objects.filter(is_administrator=True, is_active=True).exists():
         yield ok("There is an administrator.")
     else:

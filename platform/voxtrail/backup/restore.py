@@ -13,14 +13,12 @@ from django.core.files.base import File
 from django.core.files.storage import default_storage
 from django.db import DataError, IntegrityError, transaction
 
-from voxtrail.accounts.second_factor import rekey
-from voxtrail.backup import rows, schema, standing, upkeep
+from voxtrail.backup import rekeying, rows, schema, standing, upkeep
 from voxtrail.backup.folder import Folder
 from voxtrail.backup.make import BATCH, BIOMARKERS, COPIERS
 from voxtrail.backup.manifest import Blob, Manifest, StoredFile
 from voxtrail.backup.shelf import Shelf
 from voxtrail.exchange import erasure
-from voxtrail.interviews.models import LinkCode
 from voxtrail.interviews.services.staged import listed, referred_to
 from voxtrail.studies import audit
 from voxtrail.studies.gate import OPERATOR
@@ -73,8 +71,7 @@ def restore(
                         undo.callback(adopt_key, settings.SECRET_KEY)
                         adopt_key(key)
                     else:
-                        rekey(key)
-                        LinkCode.objects.all().delete()  # their digests depend on the key
+                        rekeying.carry_over(key)
                         done.rekeyed = True
                 audit.record(OPERATOR, standing.RESTORED, None, name=name, erased_again=done.erased)
     done.unclaimed = list(_unclaimed())

@@ -4,12 +4,15 @@ import time
 import pytest
 import time_machine
 from allauth.mfa.models import Authenticator
+from click.testing import CliRunner
 from django.contrib.sessions.models import Session
 from django.urls import reverse
 
 from tests.support import factories
 from tests.support.staff import authenticator_code, confirmed, signed_in
-from voxtrail.accounts.second_factor import rekey
+from voxtrail.accounts.second_factor import refuse_other_key
+from voxtrail_analytics.errors import InputError
+from voxtrail_site.cli import main
 
 
 @pytest.fixture
@@ -44,11 +47,26 @@ def test_the_database_alone_makes_no_codes(key, settings):
     assert not set(codes) & set(recovery().generate_codes())
 
 
-def test_under_another_key_codes_are_wrong_until_they_are_carried_over(user, key, settings):
+def rekey(*options, typed=None):
+    return CliRunner().invoke(main, ["rekey", *options], input=typed)
+
+
+def test_another_key_stops_the_start_until_the_codes_are_carried_over(user, key, settings):
     old, spare = settings.SECRET_KEY, recovery().generate_codes()[0]
+    refuse_other_key()
     settings.SECRET_KEY = "another"
+    with pytest.raises(InputError, match="voxtrail rekey"):
+        refuse_other_key()
     with time_machine.travel(time.time() + 90):
         assert not accepted(user, authenticator_code(key))
-        rekey(old)
+        assert "opens none" in rekey(typed="mistyped").stderr
+        assert rekey(typed=old).exit_code == 0
+        refuse_other_key()
         assert accepted(user, authenticator_code(key))
         assert accepted(user, spare)
+
+
+def test_second_factors_are_removed_only_if_their_key_has_gone(key, settings):
+    assert (rekey("--lost").exit_code, Authenticator.objects.count()) == (1, 2)
+    settings.SECRET_KEY = "another"
+    assert (rekey("--lost").exit_code, Authenticator.objects.count()) == (0, 0)
