@@ -66,16 +66,16 @@ def _make(path: Path, recipients: tuple[str, ...], keep: int | None) -> None:
     click.echo(f"Made {made.name}: {contents(made.manifest)}, of which {made.copied:,} new.")
     if not recipients:
         click.echo("It is not encrypted, and holds health data and the secret key.", err=True)
+    if keep:
+        with (folder := Folder(path)).locked(writing=True):
+            click.echo(f"Older backups deleted: {prune(folder, keep, made.missing):,}.")
     if made.missing:
         click.echo(
             f"Files that have a row but are not in storage: {len(made.missing):,}, such as "
-            f"{made.missing[0]}. The backup lacks them, and no older backup was deleted.",
+            f"{min(made.missing)}. The backup lacks them. Any older one that has one is kept.",
             err=True,
         )
         raise click.exceptions.Exit(INCOMPLETE)
-    if keep:
-        with (folder := Folder(path)).locked(writing=True):
-            click.echo(f"Older backups deleted: {prune(folder, keep):,}.")
 
 
 def _list(path: Path) -> None:

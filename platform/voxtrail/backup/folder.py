@@ -67,7 +67,7 @@ class Folder:
         folder = cls(path)
         if folder.label.installation != installation:
             raise InputError(
-                f"{path} holds backups made under another secret key. Use a new folder."
+                f"{path} holds another installation's backups. Restore one, or use a new folder."
             )
         if folder.label.recipients != label.recipients:
             keys = " ".join(f"--encrypt-to {key}" for key in folder.label.recipients)

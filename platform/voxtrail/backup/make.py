@@ -36,7 +36,7 @@ class Made(NamedTuple):
     name: str
     manifest: Manifest
     copied: int  # files that no earlier backup had
-    missing: list[str]
+    missing: set[str]
 
 
 def back_up(path: Path, recipients: Sequence[str] = ()) -> Made:
@@ -57,7 +57,7 @@ def back_up(path: Path, recipients: Sequence[str] = ()) -> Made:
     if schema.is_current(migrations):
         standing.note_in(folder)
         audit.record(OPERATOR, standing.MADE, None, folder=str(path.resolve()), name=name)
-    return Made(name, manifest, files.copied, sorted(files.missing))
+    return Made(name, manifest, files.copied, files.missing)
 
 
 def _take(folder: Folder, files: "_Files", models: Iterable[type[Model]]) -> Manifest:

@@ -20,7 +20,6 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 from django.utils import timezone
-from django.utils.crypto import salted_hmac
 from pydantic import BaseModel
 
 from voxtrail.accounts.models import User
@@ -77,12 +76,18 @@ class Standing(BaseModel):
     reminders: dict[str, list[tuple[int, str, date, bool]]]  # of visits that are still open
 
 
-def installation(secret_key: str | None = None) -> str:
-    return salted_hmac("installation", "", secret_key, algorithm="sha256").hexdigest()[:16]
+def installation() -> str:
+    """Tells this database and its restored copies from any other, by its first audit row.
+
+    Settings would not do. A server that is set up anew after a disaster has the same ones, and its
+    note would revoke everything, and its backups push out the real ones.
+    """
+    began = AuditEvent.objects.order_by("pk").values_list("at", flat=True).first()
+    return sha256(str(began and began.timestamp()).encode()).hexdigest()[:16]
 
 
 def note() -> None:
-    if schema.is_empty():  # or a start before the restore would revoke everything
+    if schema.is_empty():
         return
     content = _current()
     place = f"{NAME}/{installation()}"

@@ -1,6 +1,6 @@
 """Checking a folder's backups, and deleting old ones."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from contextlib import closing, suppress
 
 from voxtrail.backup.folder import BLOBS, DRAFT, ERASURES, DamagedError, Folder
@@ -35,25 +35,33 @@ def check_erasures(folder: Folder) -> None:
         raise DamagedError(folder.path / ERASURES, f"has lost {lost:,} of its files")
 
 
-def prune(folder: Folder, keep: int) -> int:
-    """Deletes all but the newest backups, and what only they used. Returns how many went."""
+def prune(folder: Folder, keep: int, lost: Set[str]) -> int:
+    """Deletes all but the newest backups, and what only they used. Returns how many went.
+
+    One that holds a file which has been `lost` since stays too.
+    """
     names = folder.names()
+    doomed = [name for name in names[:-keep] if not (lost and _holds_any(folder, name, lost))]
     with closing(Shelf()) as needed:
-        for name in names[-keep:]:
+        for name in set(names) - set(doomed):
             for blob in _blobs(folder, folder.manifest(name)):
                 needed[blob.sha256] = True
-        for name in names[:-keep]:
+        for name in doomed:
             folder.remove(name)
         for path in (folder.path / BLOBS).glob("??/*"):
             if not needed.get(path.name):
                 path.unlink()
-    return len(names[:-keep])
+    return len(doomed)
 
 
 def remove_drafts(folder: Folder) -> None:
     """Of a backup that was killed."""
     for path in (folder.path / BLOBS).glob(f"{DRAFT}*"):
         path.unlink()
+
+
+def _holds_any(folder: Folder, name: str, files: Set[str]) -> bool:
+    return any(file.name in files for file in folder.files(folder.manifest(name)))
 
 
 def _blobs(folder: Folder, manifest: Manifest) -> Iterator[Blob]:

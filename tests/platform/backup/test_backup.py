@@ -63,16 +63,23 @@ def test_a_backup_that_fails_is_not_listed(participant, folder, monkeypatch):
     assert "no finished backup" in refused("backup", folder, "--verify")
 
 
-def test_a_lost_recording_is_reported_and_costs_no_older_backup(participant, folder):
+def test_a_lost_recording_is_reported_and_keeps_only_a_backup_that_has_it(participant, folder):
     succeeds("backup", folder)
-    default_storage.delete(name := recorded(participant).file.name)
+    name = recorded(participant).file.name
+    succeeds("backup", folder)
+    holder, blob = Folder(folder).choose(None), held(folder)[name].blob
+    Recording.objects.update(file="")
+    succeeds("backup", folder)
+    Recording.objects.update(file=name)
+    default_storage.delete(name)
     result = run("backup", folder, "--keep", 1)
     assert result.exit_code == 3
     assert name in result.stderr
-    assert len(Folder(folder).names()) == 2
+    assert Folder(folder).names()[:-1] == [holder]
+    assert Folder(folder).has(blob)
 
 
-def test_where_a_backup_would_do_harm_it_is_refused(folder, tmp_path, settings):
+def test_where_a_backup_would_do_harm_it_is_refused(folder, tmp_path):
     assert "is empty" in refused("backup", folder)
     factories.study()
     assert "No such file" in refused("backup", tmp_path / "unmounted" / "backups")
@@ -80,8 +87,6 @@ def test_where_a_backup_would_do_harm_it_is_refused(folder, tmp_path, settings):
     succeeds("backup", folder)
     with Folder(folder).locked():
         assert "Another backup or restore" in refused("backup", folder)
-    settings.SECRET_KEY = "of another installation"
-    assert "another secret key" in refused("backup", folder)
 
 
 def test_an_encrypted_folder_shows_nothing_and_stays_encrypted(study, folder, tmp_path, settings):
