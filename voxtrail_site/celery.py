@@ -26,6 +26,15 @@ def keep_our_logging(**_: Any) -> None:
     logging.captureWarnings(True)
 
 
+@signals.worker_init.connect
+def worker_starting(**_: Any) -> None:
+    """Not when it is ready, which it never is while the broker is down."""
+    from voxtrail.jobs import lookout
+
+    if "quick" in app.amqp.queues.consume_from:
+        lookout.start()
+
+
 @signals.worker_ready.connect
 def worker_started(**_: Any) -> None:
     from voxtrail.exchange import scratch

@@ -23,7 +23,7 @@ groups:
         for: 2m
         labels: { severity: page }
         annotations:
-          summary: The queue that mails a call for help is stuck. Run voxtrail doctor.
+          summary: The quick queue is stuck. Without its worker, no call for help is mailed. Run voxtrail doctor.
 
       - alert: VoxtrailUrgentMailFails
         expr: max(voxtrail_jobs_retrying{kind="staff.notify"}) > 0

@@ -36,7 +36,22 @@ def due(*queues: str) -> QuerySet[Job]:
 
 def run_next(*queues: str) -> bool:
     """Run an urgent job or else the one that has waited longest. False if there is none."""
-    job = _take(queues)
+    return _run(_take(_urgent(queues), due(*queues)))
+
+
+def run_urgent(*queues: str) -> None:
+    kinds = _urgent(queues)
+    # A look first, since to take a job is to take SQLite's write lock.
+    while Job.objects.filter(kind__in=kinds, due_at__lte=timezone.now()).exists():
+        if not _run(_take(kinds, Job.objects.none())):
+            return
+
+
+def _urgent(queues: tuple[str, ...]) -> list[str]:
+    return [kind for kind, each in HANDLERS.items() if each.urgent and each.queue in queues]
+
+
+def _run(job: Job | None) -> bool:
     if job is None:
         return False
     handler, held, began = HANDLERS[job.kind], [job], time.monotonic()
@@ -93,9 +108,8 @@ def schedule_periodic() -> None:
 
 
 @transaction.atomic
-def _take(queues: tuple[str, ...]) -> Job | None:
-    waiting = due(*queues).select_for_update(skip_locked=True).order_by("due_at", "pk")
-    urgent = [kind for kind, each in HANDLERS.items() if each.urgent and each.queue in queues]
+def _take(urgent: list[str], others: QuerySet[Job]) -> Job | None:
+    waiting = others.select_for_update(skip_locked=True).order_by("due_at", "pk")
     while job := _due_among(kind__in=urgent).first() or waiting.first():
         # Counted when taken, so that a job which kills its worker is set aside too.
         if job.attempts >= MAX_ATTEMPTS:
