@@ -16,7 +16,6 @@ x-voxtrail: &voxtrail
   read_only: true
   cap_drop: [ALL]
   networks: [data, outside]
-  # /tmp is a volume and not memory, because an upload of 2 GB passes through it.
   volumes: [home:/var/lib/voxtrail, models:/var/cache/voxtrail, /tmp]
   secrets: [secret_key, database_url, broker_url, email_url, storage_url, metrics_token]
   environment:

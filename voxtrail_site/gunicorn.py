@@ -4,6 +4,7 @@ import logging
 import os
 import shutil
 import tempfile
+from contextlib import ExitStack
 from typing import Any
 
 from gunicorn.glogging import Logger
@@ -25,12 +26,21 @@ class ThroughOurLog(Logger):
 
 
 logger_class = ThroughOurLog
+_while_running = ExitStack()
 
 
 def post_worker_init(worker: Any) -> None:
+    from voxtrail.exchange import scratch
     from voxtrail_site.presence import announce
 
     announce(["web"])
+    # In /tmp, an upload that a kill cut short would stay for good, where no erasure looks.
+    scratch.clear_abandoned()
+    tempfile.tempdir = str(_while_running.enter_context(scratch.folder("web")))
+
+
+def worker_exit(server: Any, worker: Any) -> None:
+    _while_running.close()
 
 
 def on_exit(server: Any) -> None:

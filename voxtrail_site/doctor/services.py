@@ -2,7 +2,6 @@
 
 import secrets
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -43,7 +42,7 @@ def broker() -> Iterator[Finding]:
             connection.ensure_connection(max_retries=0)
     except OperationalError as error:
         yield fail(
-            f"Interviews go on, but jobs and urgent mail wait: {_cause(error)}. "
+            f"Interviews and urgent mail go on, but other jobs wait: {_cause(error)}. "
             "Start Redis, or correct VOXTRAIL_BROKER_URL."
         )
     else:
@@ -75,10 +74,8 @@ def file_store() -> Iterator[Finding]:
 
 
 def disk() -> Iterator[Finding]:
-    free, folder = min(
-        (shutil.disk_usage(path).free, str(path)) for path in (settings.HOME, tempfile.gettempdir())
-    )
-    text = f"{free / GIGABYTE:.1f} GB free in {folder}."
+    free = shutil.disk_usage(settings.HOME).free
+    text = f"{free / GIGABYTE:.1f} GB free in {settings.HOME}."
     if free > 5 * GIGABYTE:
         yield ok(text)
     else:

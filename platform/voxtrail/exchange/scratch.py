@@ -1,4 +1,4 @@
-"""Where an export is put together: the only study data on a worker's own disk."""
+"""The only study data on a machine's own disk: exports in the making, and uploads in transit."""
 
 import fcntl
 import os
@@ -12,10 +12,13 @@ from django.conf import settings
 
 
 @contextmanager
-def folder(study_id: int) -> Iterator[Path]:
-    """In the home, which is private and large enough for recordings. Locked while it is in use."""
+def folder(owner: int | str) -> Iterator[Path]:
+    """For a study, by its id, or for a process. Locked while it is in use.
+
+    It is in the home, which is private and large enough for recordings.
+    """
     with _locked(_root(), fcntl.LOCK_SH):  # so that nobody clears it before it has its own lock
-        made = TemporaryDirectory(prefix=f"{study_id}-", dir=_root())
+        made = TemporaryDirectory(prefix=f"{owner}-", dir=_root())
         held = os.open(made.name, os.O_RDONLY)
         fcntl.flock(held, fcntl.LOCK_SH)
     try:
@@ -32,7 +35,7 @@ def clear_study(study_id: int) -> None:
 
 
 def clear_abandoned() -> None:
-    """What a killed worker left. No job can pick its machine, so each worker does this first."""
+    """What a killed process left. No job can pick its machine, so each process does this first."""
     with _locked(_root(), fcntl.LOCK_EX):
         for path in _root().iterdir():
             with (
