@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, Validation
 from voxtrail_analytics.battery.checks import faults
 from voxtrail_analytics.battery.definition import Battery, Form, Item, Kind, Part
 from voxtrail_analytics.errors import InputError
+from voxtrail_analytics.escapes import spells_nul
 
 MAX_CHARACTERS = 500_000
 MAX_KEY_PARTS = 20  # as in forms.A.words; tomllib takes time and memory by their square
@@ -26,6 +27,8 @@ _PLAINER = {
 
 Prompt = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=60)]
+# With "+substitutes" after it, a study must be able to store it.
+Version = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=28)]
 Speech = Annotated[Prompt, StringConstraints(pattern=r"[A-Za-z0-9]")]
 Key = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]{0,39}$")]
 Term = Annotated[Name, StringConstraints(pattern=r"[A-Za-z0-9]")]
@@ -85,7 +88,7 @@ class _Form(_Table):
 class _File(_Table):
     format: Literal[1]
     name: Name
-    version: Name = Field(coerce_numbers_to_str=True)
+    version: Version = Field(coerce_numbers_to_str=True)
     locale: str = Field("en-US", pattern="^en-[A-Z]{2}$")
     use_substitutes: bool = False
     hearing_words: tuple[Term, ...] = Field(min_length=3, max_length=30)
@@ -121,6 +124,8 @@ def _parse(text: str) -> _File:
         raise InputError(f"The battery file is longer than {MAX_CHARACTERS:,} characters.")
     if _DEEP_KEY.search(text):
         raise InputError(f"The battery file has a key of more than {MAX_KEY_PARTS} parts.")
+    if spells_nul(text):
+        raise InputError("The battery file holds a NUL character.")
     try:
         return _File.model_validate(tomllib.loads(text.removeprefix("\ufeff")))
     except ValidationError as error:

@@ -8,6 +8,7 @@ import safetensors.numpy
 from safetensors import SafetensorError
 
 from voxtrail_analytics.errors import InputError
+from voxtrail_analytics.escapes import spells_nul
 
 FORMAT = "voxtrail-model"
 VERSION = 1
@@ -36,9 +37,9 @@ def unpack(data: bytes) -> Any:
 
     try:
         tensors = safetensors.numpy.load(bytes(data))
-        manifest = json.loads(tensors["manifest"].tobytes(), object_hook=fetch)
+        manifest = json.loads(source := tensors["manifest"].tobytes().decode(), object_hook=fetch)
         kind, version, content = manifest["format"], manifest["version"], manifest["model"]
-        if kind != FORMAT:
+        if kind != FORMAT or spells_nul(source):
             raise ValueError(kind)
         newer = int(version) > VERSION
     except (SafetensorError, KeyError, TypeError, ValueError, RecursionError) as error:

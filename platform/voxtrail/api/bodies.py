@@ -1,7 +1,6 @@
 """Reading what a request sends. The rules of the study itself stand in the services."""
 
 import json
-import re
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
@@ -17,10 +16,10 @@ from voxtrail.accounts.limits import MAX_JSON_DEPTH
 from voxtrail.studies import gate
 from voxtrail.studies.dates import validate_day
 from voxtrail.studies.roles import Permission
+from voxtrail_analytics.escapes import spells_nul
 
 LARGEST_ID = BigIntegerField.MAX_BIGINT
 _TOO_DEEP = f"The JSON is nested too deeply: the limit is {MAX_JSON_DEPTH} levels."
-_NUL = re.compile(r"(?<!\\)(?:\\\\)*\\u0000")
 
 
 class JSONParser(parsers.JSONParser):
@@ -39,7 +38,7 @@ class JSONParser(parsers.JSONParser):
             from_json(text)  # all that it can still refuse is depth
         except ValueError:
             raise ParseError(_TOO_DEEP) from None
-        if _NUL.search(text):
+        if spells_nul(text):
             raise ParseError("Text may not hold a NUL character.")
         return data
 

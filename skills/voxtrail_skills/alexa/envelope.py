@@ -17,7 +17,15 @@ from ask_sdk_model import (
 )
 from ask_sdk_model.events.skillevents import SkillDisabledRequest
 from ask_sdk_model.interfaces.connections import ConnectionsResponse
-from pydantic import AliasChoices, AliasPath, AwareDatetime, BaseModel, BeforeValidator, Field
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    AliasPath,
+    AwareDatetime,
+    BaseModel,
+    BeforeValidator,
+    Field,
+)
 from pydantic_core import PydanticUseDefault
 
 ANSWER_INTENT = "AnswerIntent"
@@ -43,11 +51,13 @@ def _null_is_absent(value: Any) -> Any:
 
 
 OPTIONAL = BeforeValidator(_null_is_absent)
+# PostgreSQL cannot store a NUL.
+STORED = AfterValidator(lambda text: text and text.replace("\0", " "))
 
 
 class Envelope(BaseModel, frozen=True):
     kind: Annotated[str, at("request.type")]
-    request_id: Annotated[str, at("request.requestId"), Field(min_length=1, max_length=255)]
+    request_id: Annotated[str, at("request.requestId"), Field(min_length=1, max_length=255), STORED]
     sent_at: Annotated[AwareDatetime, at("request.timestamp")]
     skill_id: Annotated[
         str, at("context.System.application.applicationId", "session.application.applicationId")
@@ -60,12 +70,13 @@ class Envelope(BaseModel, frozen=True):
     api_endpoint: Annotated[str, at("context.System.apiEndpoint"), OPTIONAL] = ""
     api_token: Annotated[str, at("context.System.apiAccessToken"), Field(repr=False), OPTIONAL] = ""
     attributes: Annotated[dict[str, Any], at("session.attributes"), OPTIONAL] = {}
-    locale: Annotated[str, at("request.locale"), Field(max_length=35), OPTIONAL] = "en-US"
+    locale: Annotated[str, at("request.locale"), Field(max_length=35), STORED, OPTIONAL] = "en-US"
     intent: Annotated[str, at("request.intent.name"), OPTIONAL] = ""
     text: Annotated[
         str | None,
         at(f"request.intent.slots.{ANSWER_SLOT}.value"),
         Field(repr=False, max_length=5000),
+        STORED,
     ] = None
     end_reason: Annotated[str, at("request.reason"), OPTIONAL] = ""
     persistence: Annotated[str, at("request.body.userInformationPersistenceStatus"), OPTIONAL] = ""

@@ -69,6 +69,8 @@ def test_a_study_can_ask_for_another_letter():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
+        ('version = "1.0"', f'version = "{"1" * 29}"', "version: .*at most 28"),
+        ('name = "voxtrail"', r'name = "vox\u0000"', "NUL"),
         ("format = 1", "format = 2", "format: should be 1"),
         ('name = "voxtrail"', "name = ", r"not valid TOML.*line 4"),
         (

@@ -252,7 +252,9 @@ def test_a_damaged_file_is_refused_when_it_is_imported(model):
     misshapen["fit"]["history"]["weights"] = np.zeros(3)
     undefined["fit"]["history"]["slope"] = float("nan")
     other = safetensors.numpy.save({"weights": np.zeros(3)})
-    damaged = map(storage.pack, (misshapen, undefined, {}))
+    damaged = map(
+        storage.pack, (misshapen, undefined, {}, storage.unpack(data) | {"code_version": "\0"})
+    )
     for bad in (b"", b"\x80\x04text", data[:-9], other, *damaged):
         with pytest.raises(InputError, match="not a Voxtrail model"):
             TrainedModel.from_portable(bad, **STUDY)

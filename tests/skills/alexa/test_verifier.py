@@ -63,6 +63,12 @@ def test_requests_go_stale(kind, fresh, stale):
         verify(body(kind, age=stale))
 
 
+def test_no_nul_reaches_the_database():
+    intent = {"name": "AnswerIntent", "slots": {"answer": {"value": "help\0me"}}}
+    envelope = verify(body("IntentRequest", requestId="a\0", locale="en\0", intent=intent))
+    assert (envelope.request_id, envelope.locale, envelope.text) == ("a ", "en ", "help me")
+
+
 def test_a_timestamp_may_be_in_epoch_milliseconds():
     now = datetime.now(UTC).replace(microsecond=0)
     assert verify(body(timestamp=int(now.timestamp() * 1000))).sent_at == now
