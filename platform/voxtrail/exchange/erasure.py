@@ -6,19 +6,17 @@ import time
 from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import connection, transaction
-from django.db.models import FileField, QuerySet
-from django.db.models.deletion import Collector
+from django.db.models import QuerySet
 
 from voxtrail.exchange import scratch
 from voxtrail.exchange.models import Erasure, Export, FrozenRecord, Import, Retention
-from voxtrail.exchange.storage import delete_with_files, discard, empty_bin
-from voxtrail.interviews.models import Recording
+from voxtrail.exchange.storage import delete_with_all_files, delete_with_files, discard, empty_bin
+from voxtrail.interviews.models import Recording, Session
 from voxtrail.interviews.services.staged import listed
 from voxtrail.jobs.services import enqueue, enqueue_many
 from voxtrail.results.locks import lock
@@ -36,6 +34,7 @@ LOG_TRIES = 8
 def what_goes(participant: Participant) -> dict[str, int]:
     """For the person who is about to confirm it."""
     recordings = Recording.objects.filter(answer__session__participant=participant)
+    models = _models({participant.pk, *_former_owners(participant)})
     return {
         "sessions": participant.sessions.count(),
         "recordings": recordings.exclude(file="").count(),
@@ -43,8 +42,8 @@ def what_goes(participant: Participant) -> dict[str, int]:
         "freezes": FrozenRecord.objects.filter(participant=participant).count(),
         "exports": participant.study.exports.count(),
         "imports": _waiting_imports(participant.study_id).count(),
-        "models": _models(participant).count(),
-        "active_models": _models(participant).filter(active=True).count(),
+        "models": models.count(),
+        "active_models": models.filter(active=True).count(),
     }
 
 
@@ -63,25 +62,53 @@ def erase(by: Actor | None, participant: Participant) -> None:
     if not Participant.objects.select_for_update().filter(pk=participant.pk).values("pk"):
         return
 
-    # Any of the study's stored files may hold the person, and each can be made or sent again.
-    delete_with_files(Export.objects.filter(study=study))
-    delete_with_files(_waiting_imports(study.pk))
-    _unfreeze_reassigned(participant)
+    former = _former_owners(participant)
+    sessions = set(participant.sessions.values_list("pk", flat=True))
+    models = _erase_derived(study, sessions, holders={participant.pk, *former})
     _forget_mail(participant)
 
-    lost_models = list(_models(participant).values_list("number", flat=True))
-    ModelVersion.objects.filter(study=study, number__in=lost_models).only("pk").delete()
+    digests = {Erasure.digest_of(participant.export_id)}
+    for owner in Participant.objects.filter(pk__in=former):
+        moved = participant.sessions.filter(pk__in=former[owner.pk])
+        digests |= {_lost_a_session(owner.export_id), *(_misfiled(owner, s) for s in moved)}
+    Erasure.objects.bulk_create(
+        (Erasure(study_id=study.pk, digest=digest) for digest in digests), ignore_conflicts=True
+    )
 
     AuditEvent.objects.filter(participant_id=participant.pk).update(detail={})
-    audit.record(by, "participant.erased", participant, models_deleted=len(lost_models))
-    discard(files_of(Participant.objects.filter(pk=participant.pk)))
-    Participant.objects.filter(pk=participant.pk).delete()
-    Erasure.objects.get_or_create(
-        study_id=study.pk, digest=Erasure.digest_of(participant.export_id)
-    )
-    if lost_models:
-        enqueue_many("results.refresh", study.participants.values_list("pk", flat=True))
+    audit.record(by, "participant.erased", participant, models_deleted=models)
+    delete_with_all_files(Participant.objects.filter(pk=participant.pk))
     finish_after_commit(study.pk)
+
+
+@transaction.atomic
+def _erase_misfiled(owner: Participant, digests: set[str]) -> None:
+    """An erased person's sessions, which a restored backup has under their former owner."""
+    sessions = {s.pk for s in owner.sessions.defer("state") if _misfiled(owner, s) in digests}
+    if not sessions:
+        return
+    lock(Study, owner.study_id)
+    models = _erase_derived(owner.study, sessions, holders={owner.pk})
+    audit.record(None, "session.erased", owner, count=len(sessions), models_deleted=models)
+    delete_with_all_files(owner.sessions.filter(pk__in=sessions))
+    enqueue("results.refresh", owner.pk)
+    finish_after_commit(owner.study_id)
+
+
+def _erase_derived(study: Study, sessions: set[int], holders: set[int]) -> int:
+    """What was made from sessions that these people have held. Returns how many models went."""
+    # Any of the study's stored files may hold them, and each can be made or sent again.
+    delete_with_files(Export.objects.filter(study=study))
+    _stop_imports(study.pk)
+    for frozen in FrozenRecord.objects.filter(participant__in=holders):
+        record = json.loads(frozen.record)
+        record["sessions"] = [s for s in record["sessions"] if s["private"]["pk"] not in sessions]
+        frozen.record = json.dumps(record)
+        frozen.save(update_fields=["record"])
+    if count := _models(holders).count():
+        _models(holders).only("pk").delete()
+        enqueue_many("results.refresh", study.participants.values_list("pk", flat=True))
+    return count
 
 
 def finish_after_commit(study_id: int) -> None:
@@ -117,10 +144,16 @@ def erase_again() -> int:
     """Erases whoever has a tombstone and is here nonetheless. Returns how many there were."""
     write_tombstones(Erasure.objects.values_list("digest", flat=True))
     digests = tombstones()
-    people = Participant.objects.values_list("pk", "export_id")
-    back = [pk for pk, export_id in people.iterator() if Erasure.digest_of(export_id) in digests]
+    back, owners = [], []
+    for pk, export_id in Participant.objects.values_list("pk", "export_id").iterator():
+        if Erasure.digest_of(export_id) in digests:
+            back.append(pk)
+        elif _lost_a_session(export_id) in digests:
+            owners.append(pk)
     for pk in back:
         erase(None, Participant.objects.get(pk=pk))
+    for pk in owners:
+        _erase_misfiled(Participant.objects.get(pk=pk), digests)
     return len(back)
 
 
@@ -137,51 +170,45 @@ def write_tombstones(digests: Iterable[str]) -> list[str]:
 
 
 def _waiting_imports(study_id: int) -> QuerySet[Import]:
-    return Import.objects.filter(study_id=study_id).exclude(status=Import.Status.DONE)
+    return Import.objects.filter(study_id=study_id).exclude(status__in=Import.OVER)
 
 
-def _former_owners(participant: Participant) -> set[int]:
-    """Those under whom one of this person's sessions was filed, until it was reassigned."""
+def _stop_imports(study_id: int) -> None:
+    """One that was confirmed keeps its row, or nobody would learn that it is not all there."""
+    waiting = _waiting_imports(study_id)
+    discard(waiting.select_for_update().values_list("file", flat=True))
+    waiting.filter(status=Import.Status.RUNNING).update(
+        status=Import.Status.STOPPED, file="", options={}, preview={}, counts={}
+    )
+    waiting.delete()
+
+
+def _lost_a_session(export_id: str) -> str:
+    """A tombstone that says whose sessions to look through, and so spares a look through all."""
+    return Erasure.digest_of(f"a session of {export_id}")
+
+
+def _misfiled(owner: Participant, session: Session) -> str:
+    """A session's tombstone. With its time, for a restored database gives out later ids again."""
+    return Erasure.digest_of(f"{owner.export_id} {session.pk} {session.started_at.timestamp()}")
+
+
+def _former_owners(participant: Participant) -> dict[int, set[int]]:
+    """Those under whom this person's sessions were filed until they were reassigned, and which."""
     sessions = set(participant.sessions.values_list("pk", flat=True))
     moves = AuditEvent.objects.filter(
         study_id=participant.study_id, action="session.reassigned_away"
     )
-    return {
-        m.participant_id for m in moves if m.participant_id and m.detail.get("session") in sessions
-    }
+    owners: dict[int, set[int]] = {}
+    for move in moves:
+        if move.participant_id and move.detail.get("session") in sessions:
+            owners.setdefault(move.participant_id, set()).add(move.detail["session"])
+    return owners
 
 
-def _models(participant: Participant) -> QuerySet[ModelVersion]:
-    holding = ModelVersion.objects.filter(
-        participants__in={participant.pk, *_former_owners(participant)}
-    )
+def _models(holders: set[int]) -> QuerySet[ModelVersion]:
+    holding = ModelVersion.objects.filter(participants__in=holders)
     return ModelVersion.objects.filter(pk__in=holding.values("pk"))
-
-
-def _unfreeze_reassigned(participant: Participant) -> None:
-    sessions = set(participant.sessions.values_list("pk", flat=True))
-    for frozen in FrozenRecord.objects.filter(participant__in=_former_owners(participant)):
-        record = json.loads(frozen.record)
-        record["sessions"] = [s for s in record["sessions"] if s["private"]["pk"] not in sessions]
-        frozen.record = json.dumps(record)
-        frozen.save(update_fields=["record"])
-
-
-def files_of(owners: QuerySet[Any]) -> list[str]:
-    """Of every row that goes with these, whichever app it belongs to."""
-    collector = Collector(connection.alias)
-    collector.collect(owners)
-    doomed = [*collector.fast_deletes]
-    doomed += [
-        m._base_manager.filter(pk__in=[r.pk for r in rows]) for m, rows in collector.data.items()
-    ]
-    return [
-        name
-        for rows in doomed
-        for field in rows.model._meta.fields
-        if isinstance(field, FileField)
-        for name in rows.values_list(field.name, flat=True)
-    ]
 
 
 def _forget_mail(participant: Participant) -> None:

@@ -31,6 +31,10 @@ class Import(InStudy):
         READY = "ready", "Ready to import"
         RUNNING = "running", "Importing"
         DONE = "done", "Imported"
+        STOPPED = "stopped", "Stopped by an erasure"
+
+    OVER = (Status.DONE, Status.STOPPED)
+    CONFIRMED = (Status.RUNNING, *OVER)
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="imports")
     kind = models.CharField(max_length=20, choices=Kind)

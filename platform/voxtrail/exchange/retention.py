@@ -85,7 +85,7 @@ def enforce() -> None:
         consent__audio=False, consent__recorded_at__lt=now - CONSENT_GRACE
     )
     _silence(Recording.objects.filter(answer__session__participant__in=unwilling), "consent")
-    left = Import.objects.filter(created_at__lt=now - DAY).exclude(status__in=["running", "done"])
+    left = Import.objects.filter(created_at__lt=now - DAY).exclude(status__in=Import.CONFIRMED)
     delete_with_files(left)
     empty_bin()
     scratch.clear_abandoned()

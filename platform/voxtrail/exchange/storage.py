@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.core.files.storage import default_storage
-from django.db import transaction
-from django.db.models import QuerySet
+from django.db import connection, transaction
+from django.db.models import FileField, QuerySet
+from django.db.models.deletion import Collector
 
 from voxtrail.exchange.models import Discard
 from voxtrail.jobs.services import enqueue
@@ -21,6 +22,25 @@ def discard(names: Iterable[str]) -> None:
 def delete_with_files(rows: QuerySet[Any]) -> None:
     """For a model with a `file`."""
     discard(rows.select_for_update(of=["self"]).values_list("file", flat=True))
+    rows.delete()
+
+
+@transaction.atomic
+def delete_with_all_files(rows: QuerySet[Any]) -> None:
+    """With those of every row that goes with these, whichever app it belongs to."""
+    collector = Collector(connection.alias)
+    collector.collect(rows.all())
+    doomed = [*collector.fast_deletes]
+    doomed += [
+        m._base_manager.filter(pk__in=[r.pk for r in found]) for m, found in collector.data.items()
+    ]
+    discard(
+        name
+        for each in doomed
+        for field in each.model._meta.fields
+        if isinstance(field, FileField)
+        for name in each.values_list(field.name, flat=True)
+    )
     rows.delete()
 
 

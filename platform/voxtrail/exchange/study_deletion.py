@@ -2,9 +2,9 @@
 
 from django.db import transaction
 
-from voxtrail.exchange.erasure import files_of, finish_after_commit
+from voxtrail.exchange.erasure import finish_after_commit
 from voxtrail.exchange.models import Erasure, Retention
-from voxtrail.exchange.storage import discard
+from voxtrail.exchange.storage import delete_with_all_files
 from voxtrail.interviews.models import Session
 from voxtrail.results.locks import lock
 from voxtrail.studies import audit, gate
@@ -45,7 +45,5 @@ def delete_study(*, by: Actor, study: Study) -> None:
     )
     AuditEvent.objects.filter(study_id=study.pk).exclude(participant_id=None).update(detail={})
     audit.record(by, "study.deleted", None, code=study.code, participants=len(digests))
-    doomed = Study.objects.filter(pk=study.pk)
-    discard(files_of(doomed))
-    doomed.delete()
+    delete_with_all_files(Study.objects.filter(pk=study.pk))
     finish_after_commit(study.pk)

@@ -1,3 +1,4 @@
+import json
 import shutil
 from datetime import timedelta
 
@@ -22,15 +23,18 @@ from tests.support.backups import (
     refused,
     succeeds,
 )
-from tests.support.exchange import put
+from tests.support.exchange import followed, frozen, put, stored_export, wav
+from tests.support.interviews import add_sound
 from voxtrail.accounts.models import User
 from voxtrail.backup import restore, schema, standing
 from voxtrail.backup.folder import LABEL, Folder
 from voxtrail.exchange.erasure import erase
-from voxtrail.exchange.models import Freeze
-from voxtrail.interviews.models import PersonalLink, Recording, Turn
+from voxtrail.exchange.models import Export, Freeze
+from voxtrail.interviews.models import PersonalLink, Recording, Session, Turn
 from voxtrail.interviews.services import links
+from voxtrail.interviews.services.curation import reassign_session
 from voxtrail.results import biomarkers
+from voxtrail.results.models import ModelVersion
 from voxtrail.staff.models import Reminder
 from voxtrail.studies.gate import OPERATOR
 from voxtrail.studies.models import AuditEvent, Participant, Token
@@ -187,9 +191,43 @@ def test_an_erasure_reaches_the_backup_folder_at_once_but_a_drills_never(study, 
     assert every_file(folder) == before
 
 
-def test_an_empty_installation_started_on_the_old_storage_revokes_nothing(files):
+def test_a_server_that_was_set_up_anew_before_the_restore_does_no_harm(study, folder):
+    colleague = factories.member(study, Role.COORDINATOR)
+    token = token_for(colleague, study)
+    succeeds("backup", folder)
+    lose_database()
+
+    account = {"email": "it@example.org", "name": "", "password": factories.PASSWORD}
+    administration.create_administrator(by=OPERATOR, **account)
     standing.note()
-    assert not every_file(files)
+    assert "another installation's" in refused("backup", folder, "--keep", 1)
+    lose_database()
+
+    assert "revoked again" not in succeeds("restore", folder)
+    assert tokens.authenticate(token) == colleague
+    succeeds("backup", folder)
+
+
+def test_a_session_that_was_reassigned_since_the_backup_is_erased_with_its_speaker(study, folder):
+    mistaken, speaker = followed(study, visits=2), followed(study, visits=0)
+    theirs, own = mistaken.sessions.order_by("pk")
+    voice = add_sound(theirs.answers.get(item=7), wav()).file.name
+    factories.run_jobs()
+    freeze, _ = frozen(study), stored_export(study)
+    ModelVersion.objects.create(study=study, number=1).participants.set([mistaken])
+    succeeds("backup", folder)
+    reassign_session(by=OPERATOR, session=theirs, to=speaker, reason="Her husband")
+    erase(None, speaker)
+    factories.run_jobs()
+    lose_everything()
+
+    assert "erased again: 1" in succeeds("restore", folder)
+
+    assert list(Session.objects.all()) == [own]
+    assert not default_storage.exists(voice)
+    assert (Export.objects.count(), ModelVersion.objects.count()) == (0, 0)
+    (left,) = json.loads(freeze.records.get().record)["sessions"]
+    assert left["private"]["pk"] == own.pk
 
 
 def test_a_backup_from_the_first_release_is_migrated_as_it_is_restored(folder, monkeypatch):

@@ -1,15 +1,20 @@
 from datetime import date
+from io import BytesIO
 
 import numpy as np
 import pytest
 from django.core.exceptions import PermissionDenied
 from django.http import Http404
+from django.urls import reverse
 from django.utils import timezone
+from openpyxl import Workbook
 
 from tests.support import factories, needs
 from tests.support.exchange import bring, followed, put, tone, upload, wav
+from tests.support.staff import signed_in
+from voxtrail.exchange.erasure import erase
 from voxtrail.exchange.imports import participants, run, sessions
-from voxtrail.exchange.imports.services import confirm_import, start_import
+from voxtrail.exchange.imports.services import CHECK_AT_ONCE_BYTES, confirm_import, start_import
 from voxtrail.interviews.models import Recording, Session
 from voxtrail.jobs.models import Job
 from voxtrail.jobs.runner import LEASE
@@ -144,6 +149,38 @@ def test_an_import_whose_worker_dies_goes_on_where_it_was(
     assert (row.status, row.counts) == ("done", counts(add=7))
     bring(undisturbed := factories.study(), "participants", put(tmp_path, "r.csv", rows))
     assert enrolments(study) == enrolments(undisturbed)
+
+
+def test_an_import_that_an_erasure_cuts_short_says_so(study, files, monkeypatch, time_machine):
+    coordinator = factories.member(study, Role.COORDINATOR)
+    rows = failing_at(monkeypatch, 3, SystemExit)
+    row = start_import(
+        by=coordinator, study=study, kind="participants", uploads=[upload("r.csv", rows)]
+    )
+    confirm_import(by=coordinator, row=row)
+    with pytest.raises(SystemExit):
+        factories.run_jobs()
+    erase(None, study.participants.get(code="P0"))
+    time_machine.move_to(timezone.now() + 2 * LEASE)
+    factories.run_jobs()
+    assert (study.participants.count(), list(files.glob("imports/*"))) == (3, [])
+    page = signed_in(coordinator).get(reverse("exchange:import", args=[row.pk])).text
+    assert "erased before this import had finished" in page
+    row.refresh_from_db()
+    assert row.preview == {}
+
+
+def test_a_small_workbook_that_unpacks_to_much_is_left_to_a_worker(study):
+    def status(people):
+        book, file = Workbook(), BytesIO()
+        for row in [["id", "notes"], *([f"P{n}", f"{n} {'x' * 200}"] for n in range(people))]:
+            book.active.append(row)
+        book.save(file)
+        assert file.tell() < CHECK_AT_ONCE_BYTES / 5
+        uploads = [upload("r.xlsx", file.getvalue())]
+        return start_import(by=OPERATOR, study=study, kind="participants", uploads=uploads).status
+
+    assert (status(3), status(2000)) == ("ready", "checking")
 
 
 def test_an_import_that_stops_midway_says_so(study, tmp_path, monkeypatch):

@@ -130,7 +130,7 @@ def make(pk: int) -> None:
                 write_zip(folder, file)
                 export.file = store("exports", File(file), ".zip")
         except InputError as error:
-            waiting.update(status=Export.Status.FAILED, problem=str(error))
+            waiting.update(status=Export.Status.FAILED, problem=str(error)[:500])
             return
         done = {"file": export.file.name, "size": export.file.size, "counts": counts}
         # If an erasure has deleted the row meanwhile, the file goes too: it may hold the person.

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 from pathlib import PurePath
 
-from django.core.exceptions import ValidationError
+from django.core.exceptions import ObjectDoesNotExist, ValidationError
 from django.db import IntegrityError, transaction
 
 from voxtrail.exchange.imports.labels import Labels
@@ -69,12 +69,12 @@ def apply_import(
                         step()
                     if last:
                         audit.record(by, "import.finished", plan.study, kind=kind, **plan.counts)
-        except (InputError, ValidationError, IntegrityError) as error:
+        except (InputError, ValidationError, IntegrityError, ObjectDoesNotExist) as error:
             raise InputError(f"{_reason(error)} {UNFINISHED if begun else ''}".strip()) from error
         begun = True
 
 
 def _reason(error: Exception) -> str:
-    if isinstance(error, IntegrityError):
+    if isinstance(error, IntegrityError | ObjectDoesNotExist):
         return "Someone else changed the same records meanwhile. Check the files again."
     return " ".join(error.messages) if isinstance(error, ValidationError) else str(error)

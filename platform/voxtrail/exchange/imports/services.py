@@ -48,10 +48,12 @@ def start_import(
     *, by: Actor, study: Study, kind: str, uploads: Sequence[File], options: Options | None = None
 ) -> Import:
     """Keeps the files until the import is confirmed or cancelled. Nothing else changes yet."""
+    from voxtrail.exchange.reading.files import Archive
+
     gate.require(by, RIGHTS[kind], study.pk)
     row = Import(study=study, kind=kind, by=_user(by))
     with staging(), _as_archive(uploads) as archive:
-        _unpacked_bytes(archive)  # refuses a damaged or oversized one, before it is stored
+        Archive(archive)  # refuses a damaged or oversized one, before it is stored
         archive.seek(0)
         row.file = store("imports", File(archive), ".zip")
         with transaction.atomic():
@@ -63,7 +65,7 @@ def start_import(
 def revise_import(*, by: Actor, row: Import, options: Options) -> Import:
     """Checks the files again, with a person's mapping and answers."""
     gate.require(by, RIGHTS[row.kind], row.study_id)
-    waiting = Import.objects.filter(pk=row.pk).exclude(status__in=["running", "done"])
+    waiting = Import.objects.filter(pk=row.pk).exclude(status__in=Import.CONFIRMED)
     with transaction.atomic():
         if not waiting.update(options=asdict(options), status=Import.Status.CHECKING, by=_user(by)):
             raise InputError("This import has already been confirmed.")
@@ -86,7 +88,7 @@ def confirm_import(*, by: Actor, row: Import) -> None:
     rows = Import.objects.filter(pk=row.pk)
     if rows.filter(status=Import.Status.READY).update(status=Import.Status.RUNNING, by=_user(by)):
         enqueue("exchange.import_few" if few else "exchange.import", row.pk)
-    elif not rows.filter(status__in=["running", "done"]).exists():
+    elif not rows.filter(status__in=Import.CONFIRMED).exists():
         raise InputError("This import has problems or questions that must be settled first.")
 
 
@@ -215,16 +217,12 @@ def _as_archive(uploads: Sequence[File]) -> Iterator[IO[bytes]]:
 
 
 def _is_small(row: Import) -> bool:
+    from voxtrail.exchange.reading.files import Archive
+
     if row.file.size > CHECK_AT_ONCE_BYTES:
         return False
     with row.file.storage.open(row.file.name) as file:
-        return _unpacked_bytes(file) <= CHECK_AT_ONCE_BYTES
-
-
-def _unpacked_bytes(archive: IO[bytes]) -> int:
-    from voxtrail.exchange.reading.files import Archive
-
-    return Archive(archive).unpacked_bytes
+        return Archive(file).opens_within(CHECK_AT_ONCE_BYTES)
 
 
 def _user(actor: Actor) -> User | None:

@@ -1,8 +1,10 @@
 """The files of an import: on the operator's disk, or in the archive that an upload becomes."""
 
+import io
 import os
 import zlib
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path, PurePath, PurePosixPath
 from typing import IO, Protocol
 from zipfile import BadZipFile
@@ -17,6 +19,8 @@ MAX_ARCHIVE_BYTES = 20_000_000_000
 TABLES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls"}
 SOUNDS = set(SUFFIXES)
 CHAT = {".cha"}
+
+_DAMAGED = (BadZipFile, NotImplementedError, UnicodeError)
 
 
 class Files(Protocol):
@@ -87,7 +91,7 @@ class Archive:
     def __init__(self, file: IO[bytes]) -> None:
         try:
             self._zip = BoundedZip(file, "The .zip file")
-        except (BadZipFile, NotImplementedError, UnicodeError) as error:
+        except _DAMAGED as error:
             raise InputError("The .zip file is damaged.") from error
         entries = [entry for entry in self._zip.infolist() if entry.filename and not entry.is_dir()]
         self.unpacked_bytes = self._zip.unpacked_bytes
@@ -98,6 +102,15 @@ class Archive:
         self._folders: dict[PurePath, list[PurePath]] = defaultdict(list)
         for path in self.paths:
             self._folders[path.parent].append(path)
+
+    def opens_within(self, limit: int) -> bool:
+        """Whether it unpacks to so many bytes at most. A workbook, of any name, is a zip too."""
+        if (size := self.unpacked_bytes) > limit:
+            return False
+        for path in self._entries:
+            with suppress(InputError, *_DAMAGED):  # which its reader refuses as quickly
+                size += BoundedZip(io.BytesIO(self.read(path)), path.name).unpacked_bytes
+        return size <= limit
 
     def read(self, path: PurePath) -> bytes:
         if (entry := self._entries.get(PurePosixPath(path))) is None:
