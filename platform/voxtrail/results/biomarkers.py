@@ -1,7 +1,6 @@
 """The pre-trained OVBM networks of an installation, in the store that every worker reads."""
 
 import logging
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,6 +8,7 @@ from tempfile import TemporaryDirectory
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
+from voxtrail.interviews.services.staged import listed
 from voxtrail_analytics.errors import InputError
 from voxtrail_analytics.saliency.axes import AXES, SENSORY
 from voxtrail_analytics.saliency.ovbm.resnet import Network
@@ -48,9 +48,7 @@ def networks() -> list[Network]:
 
 
 def _names() -> tuple[str, ...]:
-    with suppress(FileNotFoundError):
-        return tuple(sorted(default_storage.listdir(FOLDER)[1]))
-    return ()
+    return tuple(sorted(Path(name).name for name in listed(FOLDER)))
 
 
 @lru_cache(maxsize=1)

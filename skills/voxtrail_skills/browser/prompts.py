@@ -5,11 +5,14 @@ import wave
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
+from datetime import timedelta
 from hashlib import sha256
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.utils import timezone
 
+from voxtrail.interviews.services.staged import listed
 from voxtrail_analytics.battery.interview import Reply
 from voxtrail_analytics.battery.interview.reply import STIMULUS_RATE, stimuli
 from voxtrail_skills.browser.script import Line, line
@@ -23,6 +26,7 @@ TAIL = 0.2
 # What the interview allows for one word of a list, before the pause that follows it.
 USUAL_WORD = 1 - stimuli(("one", "two"), 1)[2].seconds
 SHORTEST_GAP = 0.15
+LONGEST_WRITE = timedelta(seconds=10)
 
 
 class Unvoiced(Exception):
@@ -30,9 +34,7 @@ class Unvoiced(Exception):
 
 
 def unvoiced(wanted: Iterable[Line]) -> list[Line]:
-    stored: set[str] = set()
-    with suppress(FileNotFoundError):
-        stored.update(f"{FOLDER}/{name}" for name in default_storage.listdir(FOLDER)[1])
+    stored = set(listed(FOLDER))
     return sorted(each for each in wanted if _name(each) not in stored)
 
 
@@ -76,14 +78,16 @@ def _name(wanted: Line) -> str:
 
 
 def _frames(wanted: Line) -> bytes:
-    try:
-        with default_storage.open(_name(wanted)) as file, wave.open(file, "rb") as reader:
-            frames = reader.readframes(reader.getnframes())
-            if len(frames) < 2 * reader.getnframes():  # it is being written at this moment
-                raise EOFError
-            return frames
-    except (FileNotFoundError, EOFError):
-        raise Unvoiced from None
+    name = _name(wanted)
+    with suppress(FileNotFoundError):
+        with suppress(EOFError, wave.Error), default_storage.open(name) as file:
+            reader = wave.Wave_read(file)
+            if len(frames := reader.readframes(reader.getnframes())) == 2 * reader.getnframes():
+                return frames
+        # Unless it is being written at this moment, a kill or a full disk cut it short.
+        if default_storage.get_modified_time(name) < timezone.now() - LONGEST_WRITE:
+            default_storage.delete(name)
+    raise Unvoiced
 
 
 def _silence(seconds: float) -> bytes:

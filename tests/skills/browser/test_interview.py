@@ -178,6 +178,19 @@ def test_words_of_a_list_start_two_seconds_apart_however_long_they_are():
     assert np.diff(onsets) == pytest.approx([2, 2], abs=0.01)
 
 
+@pytest.mark.parametrize("length", [0, 40, 1000])
+def test_a_prompt_that_was_cut_short_as_it_was_stored_is_voiced_again(length, settings):
+    reply = Reply(segments=tuple(stimuli(("abcdef",), 2)))
+    prompts.voice(script.lines(reply))
+    whole, (path,) = prompts.spoken(reply), settings.MEDIA_ROOT.rglob("*.wav")
+    path.write_bytes(path.read_bytes()[:length])
+    with time_machine.travel(timezone.now() + timedelta(minutes=1)):
+        with pytest.raises(prompts.Unvoiced):
+            prompts.spoken(reply)
+        prompts.voice(script.lines(reply))
+    assert prompts.spoken(reply) == whole
+
+
 @pytest.mark.parametrize("browser", BROWSERS)
 def test_a_press_and_its_sound_count_once_however_often_they_are_sent(browser, files):
     ada, tablet = tablet_for(7, 10)

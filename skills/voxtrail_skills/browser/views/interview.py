@@ -1,5 +1,6 @@
 """The endpoints of the page that asks and listens."""
 
+from contextlib import suppress
 from typing import Any, Literal
 from uuid import UUID
 
@@ -42,10 +43,11 @@ class Press(BaseModel):
 @behind_link(Channel.BROWSER)
 def sample(request: HttpRequest, link: PersonalLink) -> HttpResponse:
     """The voice, for setting the volume. It comes once the whole visit has been voiced."""
-    if prompts.unvoiced(script_of(link)):
-        return _not_yet("browser.prepare", link.pk)
     slow = link.visit.participant.pace == Participant.Pace.SLOW
-    return HttpResponse(prompts.spoken(script.sample(slow=slow)), content_type="audio/wav")
+    if not prompts.unvoiced(script_of(link)):
+        with suppress(prompts.Unvoiced):
+            return HttpResponse(prompts.spoken(script.sample(slow=slow)), content_type="audio/wav")
+    return _not_yet("browser.prepare", link.pk)
 
 
 @behind_link(Channel.BROWSER)
