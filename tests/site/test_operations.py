@@ -16,6 +16,8 @@ from tests.support.staff import enrolled, held, mail_server_down, signed_in, url
 from voxtrail.exchange import scratch
 from voxtrail.jobs import runner
 from voxtrail.jobs.models import Heartbeat, Job
+from voxtrail.jobs.registry import HANDLERS
+from voxtrail.staff.views.work import KINDS
 from voxtrail_analytics.errors import InputError
 from voxtrail_site import production
 from voxtrail_site.doctor import Level, services, work
@@ -77,6 +79,10 @@ def test_without_its_database_a_process_is_alive_and_not_ready(db, client, setti
         statuses = [client.get(p, HTTP_HOST="10.0.0.7").status_code for p in ("/livez", "/healthz")]
         assert statuses == [200, 503]
         assert "\nvoxtrail_database_up 0.0\n" in scrape(client).text
+
+
+def test_the_page_has_words_for_every_kind_of_job():
+    assert HANDLERS.keys() == KINDS.keys()
 
 
 def test_the_page_shows_failing_work_and_retries_one_kind(trouble, study):

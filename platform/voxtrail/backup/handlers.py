@@ -5,4 +5,4 @@ from voxtrail.jobs.models import Queue
 from voxtrail.jobs.registry import handles, periodic
 
 periodic("backup.standing", timedelta(minutes=15), Queue.BULK)(standing.note)
-handles("backup.erased", Queue.BULK)(lambda _: standing.note_in_last_folder())
+handles("backup.erased", Queue.BULK, prompt=True)(lambda _: standing.note_in_last_folder())

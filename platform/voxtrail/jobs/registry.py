@@ -17,16 +17,20 @@ class Handler:
     every: timedelta | None = None
     # Goes before all other work, and is never given up on.
     urgent: bool = False
+    # Goes next: it is short, and must not wait while a whole cohort is recomputed.
+    prompt: bool = False
 
 
 HANDLERS: dict[str, Handler] = {}
 
 
-def handles(kind: str, queue: Queue = Queue.QUICK, *, urgent: bool = False) -> Callable[[F], F]:
+def handles(
+    kind: str, queue: Queue = Queue.QUICK, *, urgent: bool = False, prompt: bool = False
+) -> Callable[[F], F]:
     """Register a function of one row id. It must be safe to run twice, or after the row is gone."""
 
     def register(function: F) -> F:
-        HANDLERS[kind] = Handler(function, queue, urgent=urgent)
+        HANDLERS[kind] = Handler(function, queue, urgent=urgent, prompt=prompt)
         return function
 
     return register
@@ -36,7 +40,7 @@ def periodic(kind: str, every: timedelta, queue: Queue = Queue.QUICK) -> Callabl
     """Register a function of no arguments that runs again and again."""
 
     def register(function: F) -> F:
-        HANDLERS[kind] = Handler(lambda _: function(), queue, every)
+        HANDLERS[kind] = Handler(lambda _: function(), queue, every, prompt=True)
         return function
 
     return register

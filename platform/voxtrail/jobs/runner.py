@@ -35,15 +35,17 @@ def due(*queues: str) -> QuerySet[Job]:
 
 
 def run_next(*queues: str) -> bool:
-    """Run an urgent job or else the one that has waited longest. False if there is none."""
-    return _run(_take(_urgent(queues), due(*queues)))
+    """Run an urgent job, a prompt one, or else the one that has waited longest. False if none."""
+    prompt = [kind for kind, each in HANDLERS.items() if each.prompt and each.queue in queues]
+    others = due(*queues).select_for_update(skip_locked=True).order_by("due_at", "pk")
+    return _run(_take(_due_among(kind__in=_urgent(queues)), _due_among(kind__in=prompt), others))
 
 
 def run_urgent(*queues: str) -> None:
     kinds = _urgent(queues)
     # A look first, since to take a job is to take SQLite's write lock.
     while Job.objects.filter(kind__in=kinds, due_at__lte=timezone.now()).exists():
-        if not _run(_take(kinds, Job.objects.none())):
+        if not _run(_take(_due_among(kind__in=kinds))):
             return
 
 
@@ -108,17 +110,16 @@ def schedule_periodic() -> None:
 
 
 @transaction.atomic
-def _take(urgent: list[str], others: QuerySet[Job]) -> Job | None:
-    waiting = others.select_for_update(skip_locked=True).order_by("due_at", "pk")
-    while job := _due_among(kind__in=urgent).first() or waiting.first():
+def _take(*lines: QuerySet[Job]) -> Job | None:
+    """The head of the first line that has one."""
+    while job := next(filter(None, (line.first() for line in lines)), None):
         # Counted when taken, so that a job which kills its worker is set aside too.
         if job.attempts >= MAX_ATTEMPTS:
             job.failed = True
             job.save()
             continue
-        job.attempts = min(
-            job.attempts + 1, URGENT_ATTEMPTS if job.kind in urgent else MAX_ATTEMPTS
-        )
+        urgent = job.kind in _urgent((job.queue,))
+        job.attempts = min(job.attempts + 1, URGENT_ATTEMPTS if urgent else MAX_ATTEMPTS)
         job.due_at = _lease_end(job)
         job.save()
         # This run will see whatever its committed twins were asked to look at.

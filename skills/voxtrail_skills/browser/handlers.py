@@ -23,7 +23,7 @@ def script_of(link: PersonalLink) -> frozenset[Line]:
     return script(battery, link.visit.form, slow=participant.pace == Participant.Pace.SLOW)
 
 
-@handles("browser.prepare", Queue.BULK)
+@handles("browser.prepare", Queue.BULK, prompt=True)
 def prepare(link_id: int) -> None:
     for link in PersonalLink.objects.filter(pk=link_id):
         prompts.voice(script_of(link))

@@ -1,4 +1,5 @@
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 
@@ -123,6 +124,16 @@ def test_urgent_work_goes_first_and_outlasts_an_outage(register, monkeypatch, ti
         runner.run_all(Queue.QUICK)
         assert done.count("mail") == attempt + 1
     assert not Job.objects.exists()
+
+
+def test_reminders_and_tombstones_do_not_wait_while_a_cohort_is_recomputed(monkeypatch):
+    done, kinds = [], ("results.refresh", "staff.remind", "backup.erased")
+    for kind in kinds:
+        noting = replace(HANDLERS[kind], run=lambda _, kind=kind: done.append(kind))
+        monkeypatch.setitem(HANDLERS, kind, noting)
+        enqueue(kind, 1)
+    runner.run_all(Queue.BULK)
+    assert done == ["staff.remind", "backup.erased", "results.refresh"]
 
 
 def test_a_periodic_job_that_recovers_keeps_one_schedule(register):

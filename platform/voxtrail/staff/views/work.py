@@ -21,6 +21,7 @@ QUEUES = {
 # A kind that is not here shows under its own name.
 KINDS = {
     "accounts.clear_sessions": "Forgetting expired sign-ins",
+    "backup.erased": "Copying an erasure to the backups",
     "backup.standing": "Noting withdrawals for a restore",
     "browser.cut": "Cutting a recorder's sound into answers",
     "browser.prepare": "Voicing a visit's questions",
@@ -49,6 +50,8 @@ KINDS = {
     "results.update": "Scoring a session",
     "staff.notify": "Mailing an alert",
     "staff.remind": "Sending reminders",
+    "studies.replan": "Moving visits after a change of settings",
+    "studies.respace": "Moving visits after a change of interval",
 }
 
 
