@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import django
 from django.core.management import call_command
 from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
 
 from voxtrail_analytics.errors import InputError
 
@@ -29,18 +28,19 @@ def open_installation(settings_module: str = SETTINGS) -> None:
     load_settings(settings_module)
     _connect()
     with _one_at_a_time():
-        _refuse_later_database(MigrationExecutor(connection))
+        _refuse_later_database()
         call_command("migrate", verbosity=0)
         call_command("createcachetable", verbosity=0)
 
 
 def require_current_database() -> None:
     """For a process that is one of many, and so leaves migrating to `voxtrail migrate`."""
+    from voxtrail.backup import schema
+
     _connect()
-    executor = MigrationExecutor(connection)
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+    if not schema.is_current(schema.applied()):
         raise InputError("The database is not up to date. Run `voxtrail migrate`.")
-    _refuse_later_database(executor)
+    _refuse_later_database()
 
 
 def open_study(code: str) -> "Study":
@@ -53,8 +53,10 @@ def open_study(code: str) -> "Study":
     raise InputError(f"There is no study with the code {code!r}. This installation has: {known}.")
 
 
-def _refuse_later_database(executor: MigrationExecutor) -> None:
-    if executor.loader.applied_migrations.keys() - executor.loader.disk_migrations.keys():
+def _refuse_later_database() -> None:
+    from voxtrail.backup import schema
+
+    if schema.unknown(schema.applied()):
         raise InputError("The database is from a later version of Voxtrail. Upgrade this machine.")
 
 

@@ -7,7 +7,6 @@ rest is read from the database at each scrape, so every web server gives the who
 import os
 from collections import Counter as Tally
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import datetime
 
 from django.db import Error
 from prometheus_client import REGISTRY, CollectorRegistry, Counter, Histogram, generate_latest
@@ -15,9 +14,9 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
+from voxtrail.backup.standing import last_backup
 from voxtrail.jobs import heartbeat, status
 from voxtrail.jobs.registry import HANDLERS
-from voxtrail.studies.models import AuditEvent
 
 AREAS = ("alexa", "go", "api", "dashboard")  # a path's first part; all else is "staff"
 TURN_ROUTES = {"alexa/": "alexa", "go/<str:secret>/press": "browser"}
@@ -46,11 +45,6 @@ def exposition() -> bytes:
     registry.register(MultiProcessCollector(None) if shared else REGISTRY)
     registry.register(_Installation())
     return generate_latest(registry)
-
-
-def last_backup() -> datetime | None:
-    made = AuditEvent.objects.filter(study_id=None, action="backup.made")
-    return made.order_by("at").values_list("at", flat=True).last()
 
 
 class _Installation(Collector):

@@ -213,6 +213,7 @@ def test_retention_runs_unasked_and_the_doctor_finds_no_fault(site):
     assert {"files", "mail", "models", "address", "schedule", "recordings"} <= set(
         re.findall(r"^ok +(\w+)", report.stdout, re.MULTILINE)
     )
+    assert "Set log_min_error_statement = panic" in report.stdout  # this server has its defaults
 
 
 def test_a_machine_that_would_keep_recordings_to_itself_does_not_start(site):

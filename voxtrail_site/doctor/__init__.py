@@ -18,6 +18,7 @@ ANYWHERE = {
 }
 IN_THE_DATABASE = {
     "clock": work.clock,
+    "logging": work.database_log,
     "processes": work.processes,
     "queues": work.queues,
     "failures": work.failures,

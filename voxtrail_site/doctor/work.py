@@ -9,15 +9,16 @@ from django.utils.timesince import timesince
 
 from voxtrail.accounts.models import User
 from voxtrail.accounts.second_factor import refuse_other_key
+from voxtrail.backup.standing import last_backup
 from voxtrail.interviews.models import Recording
 from voxtrail.jobs import heartbeat, status
 from voxtrail_analytics.errors import InputError
 from voxtrail_site import bootstrap, presence
 from voxtrail_site.doctor.finding import Finding, fail, ok, warn
-from voxtrail_site.metrics import last_backup
 
 RETENTION = "exchange.retention"
 CLOCK_ERROR = timedelta(seconds=5)
+QUIET = {"log_min_error_statement": "panic", "log_error_verbosity": "terse"}
 PAGE = "See Administration, Background work."
 
 
@@ -39,6 +40,19 @@ def clock() -> Iterator[Finding]:
         yield fail(f"{error.total_seconds():.0f} s from the database's. Run NTP on both machines.")
     else:
         yield ok("It agrees with the database's.")
+
+
+def database_log() -> Iterator[Finding]:
+    if connection.vendor != "postgresql":
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT name, setting FROM pg_settings WHERE name = ANY(%s)", [[*QUIET]])
+        found = dict(cursor.fetchall())
+    if found == QUIET:
+        yield ok("PostgreSQL keeps a failed statement's values out of its log.")
+    else:
+        wanted = " and ".join(f"{name} = {value}" for name, value in QUIET.items())
+        yield warn(f"PostgreSQL logs the values in a statement that fails. Set {wanted}.")
 
 
 def processes() -> Iterator[Finding]:

@@ -18,7 +18,7 @@ from voxtrail.backup import rows, schema, standing, upkeep
 from voxtrail.backup.folder import DamagedError, Folder
 from voxtrail.backup.manifest import Blob, Manifest, StoredFile
 from voxtrail.backup.shelf import Shelf
-from voxtrail.exchange.erasure import tombstones
+from voxtrail.exchange import tombstones
 from voxtrail.exchange.models import Erasure
 from voxtrail.interviews.services.staged import listed
 from voxtrail.studies import audit
@@ -82,7 +82,7 @@ def _write(
     dumped = {name: rows.dump(tables[name], folder) for name in sorted(tables.keys() - LEFT_OUT)}
     index = list(folder.put_lines(files.index(tables.values()), encrypted=False))
     erased = tables[Erasure._meta.db_table]._base_manager.values_list("digest", flat=True)
-    folder.add_erasures({*erased, *tombstones()})
+    folder.add_erasures({*erased, *tombstones.stored()})
     return Manifest.model_validate(
         {
             "release": version("voxtrail"),

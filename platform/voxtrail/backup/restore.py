@@ -18,10 +18,11 @@ from voxtrail.backup.folder import Folder
 from voxtrail.backup.make import BATCH, BIOMARKERS, COPIERS
 from voxtrail.backup.manifest import Blob, Manifest, StoredFile
 from voxtrail.backup.shelf import Shelf
-from voxtrail.exchange import erasure
+from voxtrail.exchange import erasure, tombstones
 from voxtrail.interviews.services.staged import listed, referred_to
 from voxtrail.studies import audit
 from voxtrail.studies.gate import OPERATOR
+from voxtrail.studies.models import Study
 from voxtrail_analytics.errors import InputError
 
 RECORDINGS = "recordings"
@@ -59,8 +60,9 @@ def restore(
                 transaction.on_commit(undo.pop_all)
                 _require_empty()
                 _load(folder, manifest)
-                for each in erasure.write_tombstones(folder.erasures()):
+                for each in tombstones.write(folder.erasures()):
                     written[each] = True
+                _stop_imports_of_the_erased()
                 done.erased = erasure.erase_again()
                 done.taken_back = standing.apply(latest) if latest else {}
                 # After the erasures, so that nothing of theirs is written even for a moment.
@@ -116,6 +118,13 @@ def _load(folder: Folder, manifest: Manifest) -> None:
             place = f"{name}.{column[1]}" if column else name
             raise InputError(f"The database refused a value of {place}: {reason}.") from None
     schema.migrate_on()
+
+
+def _stop_imports_of_the_erased() -> None:
+    """An unfinished import may hold someone who was enrolled, and erased, after the backup."""
+    if tombstones.stored() - tombstones.recorded():
+        for study_id in Study.objects.values_list("pk", flat=True):
+            erasure.stop_imports(study_id)
 
 
 def _copy_files(folder: Folder, manifest: Manifest, written: Shelf) -> None:

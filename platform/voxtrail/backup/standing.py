@@ -25,7 +25,7 @@ from pydantic import BaseModel
 from voxtrail.accounts.models import User
 from voxtrail.backup import schema
 from voxtrail.backup.folder import Folder
-from voxtrail.exchange.erasure import tombstones
+from voxtrail.exchange import tombstones
 from voxtrail.exchange.models import Erasure
 from voxtrail.interviews.models import DeviceLink, LinkCode, PersonalLink
 from voxtrail.interviews.services.staged import listed
@@ -86,6 +86,11 @@ def installation() -> str:
     return sha256(str(began and began.timestamp()).encode()).hexdigest()[:16]
 
 
+def last_backup() -> datetime | None:
+    made = AuditEvent.objects.filter(study_id=None, action=MADE)
+    return made.order_by("at").values_list("at", flat=True).last()
+
+
 def note() -> None:
     if schema.is_empty():
         return
@@ -107,7 +112,7 @@ def note_in_last_folder(content: bytes | None = None) -> None:
     try:
         folder = Folder(Path(last.detail["folder"]))
         if folder.label.installation == installation():
-            folder.add_erasures({*tombstones(), *Erasure.objects.values_list("digest", flat=True)})
+            folder.add_erasures(tombstones.stored() | tombstones.recorded())
             if content:
                 folder.replace(NAME, content)
     except (OSError, InputError):

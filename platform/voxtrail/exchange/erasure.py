@@ -3,21 +3,17 @@
 import json
 import sqlite3
 import time
-from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
 from django.conf import settings
-from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
 from django.db import connection, transaction
 from django.db.models import QuerySet
 
-from voxtrail.exchange import scratch
+from voxtrail.exchange import scratch, tombstones
 from voxtrail.exchange.models import Erasure, Export, FrozenRecord, Import, Retention
 from voxtrail.exchange.storage import delete_with_all_files, delete_with_files, discard, empty_bin
-from voxtrail.interviews.models import Recording, Session
-from voxtrail.interviews.services.staged import listed
+from voxtrail.interviews.models import Recording
 from voxtrail.jobs.services import enqueue, enqueue_many
 from voxtrail.results.locks import lock
 from voxtrail.results.models import ModelVersion
@@ -27,7 +23,6 @@ from voxtrail.studies.models import AuditEvent, Participant, Study
 from voxtrail.studies.roles import Permission
 from voxtrail_analytics.errors import InputError
 
-TOMBSTONES = "erasures"  # a folder in storage, where restoring the database cannot undo them
 LOG_TRIES = 8
 
 
@@ -70,10 +65,9 @@ def erase(by: Actor | None, participant: Participant) -> None:
     digests = {Erasure.digest_of(participant.export_id)}
     for owner in Participant.objects.filter(pk__in=former):
         moved = participant.sessions.filter(pk__in=former[owner.pk])
-        digests |= {_lost_a_session(owner.export_id), *(_misfiled(owner, s) for s in moved)}
-    Erasure.objects.bulk_create(
-        (Erasure(study_id=study.pk, digest=digest) for digest in digests), ignore_conflicts=True
-    )
+        digests.add(tombstones.of_former_owner(owner.export_id))
+        digests.update(tombstones.of_session(owner, session) for session in moved)
+    tombstones.record(study.pk, digests)
 
     AuditEvent.objects.filter(participant_id=participant.pk).update(detail={})
     audit.record(by, "participant.erased", participant, models_deleted=models)
@@ -84,7 +78,7 @@ def erase(by: Actor | None, participant: Participant) -> None:
 @transaction.atomic
 def _erase_misfiled(owner: Participant, digests: set[str]) -> None:
     """An erased person's sessions, which a restored backup has under their former owner."""
-    sessions = {s.pk for s in owner.sessions.defer("state") if _misfiled(owner, s) in digests}
+    sessions = {s.pk for s in owner.sessions.all() if tombstones.of_session(owner, s) in digests}
     if not sessions:
         return
     lock(Study, owner.study_id)
@@ -99,7 +93,7 @@ def _erase_derived(study: Study, sessions: set[int], holders: set[int]) -> int:
     """What was made from sessions that these people have held. Returns how many models went."""
     # Any of the study's stored files may hold them, and each can be made or sent again.
     delete_with_files(Export.objects.filter(study=study))
-    _stop_imports(study.pk)
+    stop_imports(study.pk)
     for frozen in FrozenRecord.objects.filter(participant__in=holders):
         record = json.loads(frozen.record)
         record["sessions"] = [s for s in record["sessions"] if s["private"]["pk"] not in sessions]
@@ -120,7 +114,7 @@ def finish_after_commit(study_id: int) -> None:
 
 def finish(study_id: int) -> None:
     """The part that lies outside the database's transaction."""
-    write_tombstones(Erasure.objects.filter(study_id=study_id).values_list("digest", flat=True))
+    tombstones.write(Erasure.objects.filter(study_id=study_id).values_list("digest", flat=True))
     empty_bin()
     scratch.clear_study(study_id)
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
@@ -142,13 +136,13 @@ def _empty_log() -> None:
 
 def erase_again() -> int:
     """Erases whoever has a tombstone and is here nonetheless. Returns how many there were."""
-    write_tombstones(Erasure.objects.values_list("digest", flat=True))
-    digests = tombstones()
+    tombstones.write(tombstones.recorded())
+    digests = tombstones.stored()
     back, owners = [], []
     for pk, export_id in Participant.objects.values_list("pk", "export_id").iterator():
         if Erasure.digest_of(export_id) in digests:
             back.append(pk)
-        elif _lost_a_session(export_id) in digests:
+        elif tombstones.of_former_owner(export_id) in digests:
             owners.append(pk)
     for pk in back:
         erase(None, Participant.objects.get(pk=pk))
@@ -157,23 +151,11 @@ def erase_again() -> int:
     return len(back)
 
 
-def tombstones() -> set[str]:
-    return {Path(name).stem for name in listed(TOMBSTONES)}
-
-
-def write_tombstones(digests: Iterable[str]) -> list[str]:
-    """Returns the names of those that storage did not have."""
-    return [
-        default_storage.save(f"{TOMBSTONES}/{digest}.json", ContentFile(b'{"format": 1}\n'))
-        for digest in set(digests) - tombstones()
-    ]
-
-
 def _waiting_imports(study_id: int) -> QuerySet[Import]:
     return Import.objects.filter(study_id=study_id).exclude(status__in=Import.OVER)
 
 
-def _stop_imports(study_id: int) -> None:
+def stop_imports(study_id: int) -> None:
     """One that was confirmed keeps its row, or nobody would learn that it is not all there."""
     waiting = _waiting_imports(study_id)
     discard(waiting.select_for_update().values_list("file", flat=True))
@@ -181,16 +163,6 @@ def _stop_imports(study_id: int) -> None:
         status=Import.Status.STOPPED, file="", options={}, preview={}, counts={}
     )
     waiting.delete()
-
-
-def _lost_a_session(export_id: str) -> str:
-    """A tombstone that says whose sessions to look through, and so spares a look through all."""
-    return Erasure.digest_of(f"a session of {export_id}")
-
-
-def _misfiled(owner: Participant, session: Session) -> str:
-    """A session's tombstone. With its time, for a restored database gives out later ids again."""
-    return Erasure.digest_of(f"{owner.export_id} {session.pk} {session.started_at.timestamp()}")
 
 
 def _former_owners(participant: Participant) -> dict[int, set[int]]:

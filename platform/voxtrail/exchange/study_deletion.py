@@ -2,6 +2,7 @@
 
 from django.db import transaction
 
+from voxtrail.exchange import tombstones
 from voxtrail.exchange.erasure import finish_after_commit
 from voxtrail.exchange.models import Erasure, Retention
 from voxtrail.exchange.storage import delete_with_all_files
@@ -40,9 +41,7 @@ def delete_study(*, by: Actor, study: Study) -> None:
     digests = [Erasure.digest_of(each) for each in people.values_list("export_id", flat=True)]
     if reason := obstacle(by, study):
         raise InputError(reason)
-    Erasure.objects.bulk_create(
-        (Erasure(study_id=study.pk, digest=digest) for digest in digests), ignore_conflicts=True
-    )
+    tombstones.record(study.pk, digests)
     AuditEvent.objects.filter(study_id=study.pk).exclude(participant_id=None).update(detail={})
     audit.record(by, "study.deleted", None, code=study.code, participants=len(digests))
     delete_with_all_files(Study.objects.filter(pk=study.pk))

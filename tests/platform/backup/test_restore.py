@@ -23,12 +23,13 @@ from tests.support.backups import (
     refused,
     succeeds,
 )
-from tests.support.exchange import followed, frozen, put, stored_export, wav
+from tests.support.exchange import followed, frozen, put, stored_export, upload, wav
 from tests.support.interviews import add_sound
 from voxtrail.accounts.models import User
 from voxtrail.backup import restore, schema, standing
 from voxtrail.backup.folder import LABEL, Folder
 from voxtrail.exchange.erasure import erase
+from voxtrail.exchange.imports.services import confirm_import, start_import
 from voxtrail.exchange.models import Export, Freeze
 from voxtrail.interviews.models import PersonalLink, Recording, Session, Turn
 from voxtrail.interviews.services import links
@@ -228,6 +229,23 @@ def test_a_session_that_was_reassigned_since_the_backup_is_erased_with_its_speak
     assert (Export.objects.count(), ModelVersion.objects.count()) == (0, 0)
     (left,) = json.loads(freeze.records.get().record)["sessions"]
     assert left["private"]["pk"] == own.pk
+
+
+def test_an_import_that_was_under_way_does_not_enrol_again_someone_erased_since(study, folder):
+    roster = [upload("roster.csv", "id,first name\nP1,Ada\n")]
+    row = start_import(by=OPERATOR, study=study, kind="participants", uploads=roster)
+    confirm_import(by=OPERATOR, row=row)
+    succeeds("backup", folder)
+    factories.run_jobs()
+    erase(None, study.participants.get())
+    factories.run_jobs()
+    lose_everything()
+
+    succeeds("restore", folder)
+    factories.run_jobs()
+
+    assert (study.participants.count(), study.imports.get().status) == (0, "stopped")
+    assert not default_storage.exists(row.file.name)
 
 
 def test_a_backup_from_the_first_release_is_migrated_as_it_is_restored(folder, monkeypatch):

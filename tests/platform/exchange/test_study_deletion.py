@@ -6,7 +6,7 @@ from tests.support import factories
 from tests.support.api import furnished
 from tests.support.interviews import hold_session
 from tests.support.staff import signed_in
-from voxtrail.exchange.erasure import tombstones
+from voxtrail.exchange import tombstones
 from voxtrail.exchange.models import Erasure, Retention
 from voxtrail.exchange.study_deletion import delete_study
 from voxtrail.studies.gate import OPERATOR
@@ -36,7 +36,7 @@ def test_participants_go_with_it_only_where_they_could_be_erased(study, particip
     Retention.objects.all().delete()
     delete_study(by=both, study=study)
     factories.run_jobs()
-    assert tombstones() == {Erasure.digest_of(participant.export_id)}
+    assert tombstones.stored() == {Erasure.digest_of(participant.export_id)}
 
 
 def test_a_real_study_with_a_session_stays(study, participant):
