@@ -12,7 +12,7 @@ from voxtrail_analytics.longitudinal.panel import CHANGES
 from voxtrail_analytics.longitudinal.results import FIGURES, NOTICE, SIMULATED
 from voxtrail_analytics.longitudinal.sheets import Sheet
 from voxtrail_analytics.methods.comparison import Comparison
-from voxtrail_analytics.methods.published import CAVEAT, PUBLISHED, Published
+from voxtrail_analytics.methods.published import CAVEAT, Published, published
 from voxtrail_analytics.methods.registry import CONTROLS
 from voxtrail_analytics.methods.runs import Outcome
 
@@ -113,7 +113,7 @@ def _lead(lead: float, p: float) -> str:
 
 
 def _published(outcome: Outcome) -> Published | None:
-    return PUBLISHED.get((outcome.run.name, outcome.run.design.task))
+    return published(outcome.run.name, outcome.run.design.task, outcome.run.settings)
 
 
 def _classes(comparison: Comparison) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from voxtrail_analytics.methods.cache import Cache
 from voxtrail_analytics.methods.controls import WordCount
 from voxtrail_analytics.methods.corpus import Corpus
 from voxtrail_analytics.methods.generated import generate
+from voxtrail_analytics.methods.published import published
 from voxtrail_analytics.methods.runs import Design, Run
 from voxtrail_analytics.methods.sentence_lstm import split_for_validation
 
@@ -103,3 +104,15 @@ def test_more_visits_by_the_same_people_are_no_more_evidence():
 
     assert test(1) == pytest.approx((0.5, 2 / 2**6), abs=0.005)
     assert test(4) == pytest.approx(test(1))
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "theirs"),
+    [
+        ("bert-finetune", {}, 0.844),
+        ("bert-finetune", {"history": "false"}, 0.574),
+        ("sentence-lstm", {"inputs": "audio", "short_sentences": "removed"}, 0.5958),
+    ],
+)
+def test_a_paper_s_figure_is_the_one_for_the_run_s_settings(name, given, theirs):
+    assert published(name, "state", Run(name, given, Design()).settings).accuracy == theirs
