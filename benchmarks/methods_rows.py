@@ -28,11 +28,13 @@ class Row:
         return " ".join([self.method, *["(change)"] * (self.task == "change"), *changes])
 
 
+_PLAINEST = {"bert": False, "graph": "dependency", "layers": 1}
 _INPUTS = ("text", "audio", "text+time", "audio+time", "audio+text", "audio+text+time")
 
 LEARNING = [
-    Row("ad-gnn", visits=4, sentences=1, leak=True),
-    Row("ad-gnn", {"bert": False, "graph": "dependency", "layers": 1}),
+    Row("ad-gnn", visits=4, sentences=1),
+    # With six visits, nearly every one would have another of its person's in the other fold.
+    Row("ad-gnn", _PLAINEST, visits=6, sentences=1, leak=True),
     Row("ad-gnn", {"graph": "dynamic", "gnn": "ggnn", "layers": 1}),
     Row("ad-gnn", {"gnn": "none"}),
     Row("speech-encoder"),

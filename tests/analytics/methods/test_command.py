@@ -35,7 +35,7 @@ def home(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def spoken(tmp_path_factory):
-    write(generate(12, sentences=1), folder := tmp_path_factory.mktemp("spoken"), aloud=True)
+    write(generate(24, sentences=1), folder := tmp_path_factory.mktemp("spoken"), aloud=True)
     return folder
 
 
