@@ -39,8 +39,8 @@ def python(env, code, *arguments, known=None):
     return done.stdout
 
 
-def inside(env, expression, *arguments, known=None):
-    code = f"{OPEN}print(json.dumps({expression}))"
+def inside(env, expression, *arguments, known=None, release=""):
+    code = f"{release}{OPEN}print(json.dumps({expression}))"
     return json.loads(python(env, code, *arguments, known=known).splitlines()[-1])
 
 
@@ -99,4 +99,5 @@ def test_embedded_to_postgresql_and_a_bucket_and_on_to_postgresql(embedded, fold
         python(env, AT_A_LATER_RELEASE + RESTORE, *arguments)
         with psycopg.connect(env["VOXTRAIL_DATABASE_URL"]) as third:
             assert ("followed",) in third.execute("SELECT nickname FROM studies_participant")
-        assert_restored(inside(env, "inspect(known)", known=source), source)
+        found = inside(env, "inspect(known)", known=source, release=AT_A_LATER_RELEASE)
+        assert_restored(found, source)
