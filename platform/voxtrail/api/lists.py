@@ -60,9 +60,9 @@ class Filters(DjangoFilterBackend):
 
 
 class _Sized:
-    page_size = 100
-    page_size_query_param = "page_size"
-    max_page_size = 500
+    page_size: int | None = 100
+    page_size_query_param: str | None = "page_size"
+    max_page_size: int | None = 500
     page_size_query_description = f"From 1 to {max_page_size}. The default is {page_size}."
 
 
@@ -73,7 +73,7 @@ class Pages(_Sized, CursorPagination):
 
     def decode_cursor(self, request: Request) -> Cursor | None:
         cursor = super().decode_cursor(request)
-        if cursor and not re.fullmatch("[0-9]{1,18}", cursor.position or "0"):
+        if cursor and not re.fullmatch("[0-9]{1,18}", str(cursor.position or 0)):
             raise NotFound(self.invalid_cursor_message)
         return cursor
 
