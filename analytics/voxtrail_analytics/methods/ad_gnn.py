@@ -7,13 +7,12 @@ import numpy as np
 import torch
 from pydantic import Field, FilePath, NonNegativeFloat, PositiveInt
 from torch import Tensor, nn
-from torch.nn.utils import rnn
 
 from voxtrail_analytics.methods import graphs
 from voxtrail_analytics.methods.corpus import Sample
 from voxtrail_analytics.methods.encoders import BERT, WordsInContext
 from voxtrail_analytics.methods.estimator import Context
-from voxtrail_analytics.methods.networks import OnFeatures, padded, perceptron
+from voxtrail_analytics.methods.networks import OnFeatures, both_ways, padded, perceptron
 from voxtrail_analytics.methods.parsing import Parser
 from voxtrail_analytics.methods.training import Training
 from voxtrail_analytics.methods.vectors import WordVectors
@@ -91,8 +90,7 @@ class TextGraph(nn.Module):
         words, mask = padded([text.words for text in texts], self.similarity.device)
         # Edges are cosines over 0.95, which bfloat16 tells apart too coarsely.
         with torch.autocast(words.device.type, enabled=False):
-            packed = rnn.pack_padded_sequence(words, mask.sum(1).cpu(), True, enforce_sorted=False)
-            nodes, _ = rnn.pad_packed_sequence(self.lstm(packed)[0], batch_first=True)
+            nodes = both_ways(self.lstm, words, mask)
             graph, penalty = self._graph(texts, nodes, mask)
             for layer in self.layers:
                 nodes = layer(self.dropout(nodes), graph)

@@ -58,6 +58,29 @@ class Standardise(nn.Module):
         return (rows - self.mean) / self.deviation
 
 
+def both_ways(lstm: Any, steps: Tensor, mask: Tensor) -> Tensor:
+    """What a bidirectional LSTM gives for packed rows, but trains twice as fast on a CPU.
+
+    There, PyTorch's own builds a gradient the size of the whole batch at every step.
+    """
+    rows, places = (torch.arange(size, device=mask.device) for size in mask.shape)
+    # Turns each row round, and leaves its padding at the end.
+    turned = rows[:, None], (mask.sum(1, keepdim=True) - 1 - places) % len(places)
+    words, inputs = steps[mask], []
+    for weight, _, bias, other_bias in lstm.all_weights:
+        found = functional.linear(words, weight, bias + other_bias)
+        inputs.append(found.new_zeros(*mask.shape, len(weight)).index_put((mask,), found))
+    recurrent = torch.stack([weights[1].T for weights in lstm.all_weights])
+    output = cell = steps.new_zeros(2, len(steps), lstm.hidden_size)
+    outputs = []
+    for step in torch.stack([inputs[0], inputs[1][turned]]).unbind(2):
+        enter, keep, new, leave = step.baddbmm(output, recurrent).chunk(4, -1)
+        cell = keep.sigmoid() * cell + enter.sigmoid() * new.tanh()
+        outputs.append(output := leave.sigmoid() * cell.tanh())
+    forwards, backwards = torch.stack(outputs, 2)
+    return torch.cat([forwards, backwards[turned]], -1) * mask[..., None]
+
+
 def perceptron(inputs: int, width: int, outputs: int, dropout: float) -> nn.Module:
     return nn.Sequential(
         nn.Linear(inputs, width), nn.ReLU(), nn.Dropout(dropout), nn.Linear(width, outputs)

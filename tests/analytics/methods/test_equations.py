@@ -9,6 +9,7 @@ from torch import nn, tensor
 from voxtrail_analytics.methods import graphs
 from voxtrail_analytics.methods.clippo import ClippoSettings, Twin, contrastive_loss
 from voxtrail_analytics.methods.fusion import CrossNetwork
+from voxtrail_analytics.methods.networks import both_ways
 
 ALL = torch.ones(1, 3, dtype=torch.bool)
 CHAIN = tensor([[[0.0, 1, 0], [0, 0, 1], [0, 0, 0]]])  # 0 -> 1 -> 2
@@ -20,6 +21,17 @@ def same(found, expected):
 
 def sigmoid(x):
     return 1 / (1 + exp(-x))
+
+
+def test_the_bilstm_is_pytorch_s_own_on_each_row_without_its_padding():
+    lstm, steps = nn.LSTM(3, 2, batch_first=True, bidirectional=True), torch.rand(3, 5, 3)
+    lengths = [2, 5, 1]
+    found = both_ways(lstm, steps, torch.arange(5) < tensor(lengths)[:, None])
+    alone = [lstm(row[:length])[0] for row, length in zip(steps, lengths, strict=True)]
+    expected = nn.utils.rnn.pad_sequence(alone, batch_first=True)
+    torch.testing.assert_close(found, expected)
+    slopes = (torch.autograd.grad(each.sum(), [*lstm.parameters()]) for each in (found, expected))
+    torch.testing.assert_close(*slopes)
 
 
 def test_1_and_2_the_dynamic_graph_keeps_weighted_cosines_over_the_threshold():
