@@ -42,9 +42,8 @@ def search(
     if who:
         events = events.filter(actor__icontains=who)
     if participant:
-        events = events.filter(
-            participant_id__in=study.participants.filter(code=participant).values("pk")
-        )
+        named = study.participants.filter(code=participant).values("pk")
+        events = events.filter(participant_id=Subquery(named))
     if kind:
         events = events.filter(of_kind(kind))
     if since:

@@ -47,6 +47,14 @@ class Session(InStudy):
     objects: ClassVar[SessionQuerySet] = SessionQuerySet.as_manager()  # type: ignore[assignment]
 
     class Meta:
+        indexes = [
+            models.Index(fields=["started_at"]),
+            models.Index(
+                fields=["status", "started_at"],
+                condition=models.Q(status="open"),
+                name="session_under_way",
+            ),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["visit"],

@@ -64,14 +64,15 @@ def check_upload(upload: Upload) -> Session | None:
 
     # Anywhere in the study, and voided or not: what staff did to it since must stand.
     nearby = Session.objects.filter(
-        participant__study_id=participant.study_id,
         started_at__range=(
             upload.started_at - timedelta(days=1),
             upload.started_at + timedelta(days=1),
         ),
     )
-    if twin := nearby.filter(state__upload=upload.digest).first():
-        return twin
+    # The study is checked last, or the database would go through all of it to find the day.
+    twins = nearby.filter(state__upload=upload.digest).select_related("participant")
+    if own := [twin for twin in twins if twin.participant.study_id == participant.study_id]:
+        return min(own, key=lambda twin: twin.pk)
 
     if not participant.allows("transcripts"):
         raise InputError("The participant has not agreed to have transcripts kept.")
