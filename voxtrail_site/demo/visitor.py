@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import islice
 from uuid import uuid4
 
 from django.conf import settings
@@ -23,6 +24,7 @@ from voxtrail_skills.alexa.local import Echo, LocalAuthority
 
 LINES_KEPT = 5
 MOST_TURNS = 400
+MOST_OFFERED = 20
 
 
 @cache
@@ -31,8 +33,9 @@ def authority() -> LocalAuthority:
 
 
 def due_now(study: Study) -> list[Participant]:
-    now = timezone.now()
-    return [each for each in study.participants.all() if each.takes_part and open_visit(each, now)]
+    now, everyone = timezone.now(), study.participants.select_related("consent").order_by("pk")
+    due = (each for each in everyone.iterator(100) if each.takes_part and open_visit(each, now))
+    return list(islice(due, MOST_OFFERED))
 
 
 def newcomer(study: Study) -> Participant:
