@@ -20,7 +20,7 @@ _BANDS, _WINDOW = 16, 256
 
 
 class Majority(Estimator[Settings]):
-    needs_text = False
+    needs_text = needs_torch = False
 
     def fit(self, samples: Sequence[Sample]) -> Predictor:
         counts = np.bincount([each.label or 0 for each in samples], minlength=self.context.classes)
@@ -32,6 +32,8 @@ class Majority(Estimator[Settings]):
 
 
 class _Logistic(Estimator[Settings]):
+    needs_torch = False
+
     @abstractmethod
     def measure(self, samples: Sequence[Sample]) -> np.ndarray: ...
 

@@ -103,7 +103,7 @@ class Estimator(ABC, Generic[S]):
     """Made once for a run, so it may keep frozen models. What it learns lives in the predictor."""
 
     defaults: ClassVar[Settings] = Settings()
-    needs_audio, needs_text = False, True
+    needs_audio, needs_text, needs_torch = False, True, True
 
     def __init__(self, settings: S, context: Context) -> None:
         self.settings, self.context = settings, context

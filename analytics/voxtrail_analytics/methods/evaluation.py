@@ -81,11 +81,12 @@ def _answer(
     augment: Augmenter | None,
     seed: int,
 ) -> dict[str, Any]:
-    import torch
-
     context = estimator.context
     copies = _copies(augment, train) if augment else []
-    torch.manual_seed(seed)
+    if estimator.needs_torch:
+        import torch
+
+        torch.manual_seed(seed)
     probabilities = estimator.fit([*train, *copies])(test)
     details = {each.id: context.details[each.id] for each in test if each.id in context.details}
     return {"probabilities": probabilities.tolist(), "notes": [*context.notes], "details": details}

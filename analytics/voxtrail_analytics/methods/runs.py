@@ -96,8 +96,9 @@ class Run:
         named = [Path(value).expanduser() for value in values if value and isinstance(value, str)]
         sounds = {sample.recording for sample in corpus.samples if sample.recording}
         code = sorted(Path(__file__).parent.rglob("*.py"))
+        hardware = self.context.hardware if self.estimator.needs_torch or self.augment else None
         return digest(
-            [self.name, self.settings, self.design.task, self.design.seed, self.context.hardware],
+            [self.name, self.settings, self.design.task, self.design.seed, hardware],
             [version(library) for library in ("voxtrail", "torch", "transformers")],
             [stamp(path) for path in (*filter(os.path.exists, named), *sorted(sounds), *code)],
             [repr(sample) for sample in corpus.samples],
