@@ -1,6 +1,7 @@
 """The dashboard in Chromium. The `page` fixture fails a test on any console error."""
 
 import re
+import time
 
 import pytest
 from playwright.sync_api import expect
@@ -8,6 +9,7 @@ from pypdf import PdfReader
 
 from tests.support import axe, dashboard, factories
 from tests.support.dashboard import DRAWN, url
+from voxtrail.jobs.services import enqueue
 
 pytestmark = [pytest.mark.browser, pytest.mark.django_db(transaction=True)]
 expect.set_options(timeout=30_000)
@@ -143,3 +145,16 @@ def test_no_page_has_a_serious_accessibility_fault(page, visit, study):
         visit(address)
         assert axe.violations(page) == []
         assert page.evaluate("document.documentElement.scrollWidth") <= 768, address
+
+
+def test_results_that_arrive_do_not_cancel_a_click(page, visit, participant):
+    def slowly(route):
+        factories.run_jobs()
+        time.sleep(2)  # the page asks about once a second
+        route.continue_()
+
+    enqueue("results.update", participant.pk)
+    visit(url("participant", participant.pk))
+    page.route("**/answers/", slowly)
+    page.get_by_role("link", name="Answers").click()
+    expect(page.get_by_text("No answers yet")).to_be_visible()

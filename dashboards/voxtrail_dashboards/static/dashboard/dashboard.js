@@ -47,6 +47,8 @@ for (const audio of document.querySelectorAll(".player audio")) {
 async function awaitResults(notice) {
   let busy = false;
   document.addEventListener("input", ({ target }) => (busy ||= target.form?.method === "post"));
+  // Or the reload would cancel a link that has just been followed.
+  addEventListener("beforeunload", () => (busy = true));
   for (let pause = 400; pause < 30_000; pause *= 1.15) {
     await new Promise((resolve) => setTimeout(resolve, pause));
     const reply = await fetch(notice.dataset.progress, { redirect: "manual" }).catch(() => null);
