@@ -4,8 +4,11 @@ from django.test.utils import CaptureQueriesContext
 
 from tests.support import dashboard, factories, results
 from tests.support.dashboard import FAILING, figures, url
+from tests.support.interviews import hold_session
+from voxtrail.interviews.services.pieces import CUT
 from voxtrail.jobs.models import Job
 from voxtrail.jobs.services import enqueue
+from voxtrail.results.models import Summary
 from voxtrail.results.selectors import History
 from voxtrail_analytics.longitudinal.reliable import COMPOSITE, DOMAINS, Outcome
 from voxtrail_dashboards import series
@@ -117,6 +120,13 @@ def test_pending_and_failed_work_are_told(client, participant):
     assert client.get(url("progress", participant.pk)).json() == {"pending": False}
 
 
+def test_a_recording_that_has_yet_to_be_cut_is_pending_work(client, participant):
+    session = hold_session(participant)
+    factories.run_jobs()
+    enqueue(CUT, session.pk)
+    assert client.get(url("progress", participant.pk)).json() == {"pending": True}
+
+
 @pytest.mark.parametrize("tab", ["participant", "saliency", "change"])
 def test_more_sessions_take_no_more_queries(client, study, tab):
     counts = set()
@@ -125,3 +135,12 @@ def test_more_sessions_take_no_more_queries(client, study, tab):
             client.get(url(tab, person.pk))
         counts.add(len(seen))
     assert len(counts) == 1
+
+
+def test_a_sparkline_never_crosses_a_channel_switch(study):
+    person = dashboard.followed(study, {}, {})
+    results.sit(person, 3)
+    factories.run_jobs()
+    *before, latest = Summary.objects.get(participant=person).sparkline
+    assert before == [None, None]
+    assert latest == results.result(dashboard.latest(person)).composite

@@ -11,6 +11,7 @@ from django.db.models.functions import Cast
 from django.utils import timezone
 
 from voxtrail.interviews.models import Alert, Recording, Session
+from voxtrail.interviews.services.pieces import CUT
 from voxtrail.jobs.models import Job
 from voxtrail.results.models import ModelVersion, Result, Summary
 from voxtrail.studies.models import Cohort, Label, Note, Participant, Study, Visit
@@ -43,7 +44,7 @@ class Sitting:
 
     @property
     def conditions(self) -> tuple[str, str, str]:
-        return self.session.channel, self.result.scoring.recogniser, self.session.battery_id
+        return self.result.conditions
 
     @property
     def estimate(self) -> dict[str, Any] | None:
@@ -127,6 +128,7 @@ def backlog(participant: Participant) -> Backlog:
     owed = Job.objects.filter(
         Q(kind__in=["results.update", "results.refresh"], subject=participant.pk)
         | Q(kind="results.analyse", subject__in=recordings.values("pk"))
+        | Q(kind=CUT, subject__in=participant.sessions.values("pk"))
     )
     failures = {gave_up or bool(error) for gave_up, error in owed.values_list("failed", "error")}
     return "pending" if False in failures else "failed" if failures else ""

@@ -37,7 +37,9 @@ def summarise(participant: Participant) -> None:
         participant=participant,
         study_id=participant.study_id,
         sessions=len(results),
-        sparkline=[result.composite for result in results],
+        sparkline=[
+            r.composite if r.conditions == results[-1].conditions else None for r in results
+        ],
         below=_side(participant, [result.session for result in results]),
     )
     if results:

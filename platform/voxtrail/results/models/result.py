@@ -41,6 +41,11 @@ class Result(InStudy):
     def __str__(self) -> str:
         return f"Result {self.pk}"
 
+    @property
+    def conditions(self) -> tuple[str, str, str]:
+        """Results are comparable only if these are equal."""
+        return self.session.channel, self.scoring.recogniser, self.session.battery_id
+
 
 class Summary(InStudy):
     """A participant's line on the cohort page, kept up to date so that the page reads one table."""
