@@ -238,6 +238,7 @@ def test_every_page_passes_axe_and_fits_a_tablet(site, live_server, page):
 def test_the_code_on_the_sheet_links_an_echo(db):
     person = enrolled(factories.study(simulated=True))
     sheet = signed_in(factories.member(person.study, C)).post(url("sheet", person.pk))
+    assert "interview is open now, until" in sheet.text
     echo = new_echo()
     echo.open()
     echo.say(re.search(r'"link-code">([\d ]+)<', sheet.text)[1])

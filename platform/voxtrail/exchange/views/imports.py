@@ -43,7 +43,10 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
         "section": "Import",
         "import": row,
         "preview": row.preview,
-        "columns": [name.replace("_", " ").capitalize() for name in row.preview.get("columns", ())],
+        "columns": [
+            name.replace("_", " ").capitalize().replace("Moca", "MoCA")
+            for name in row.preview.get("columns", ())
+        ],
         "answered": any(row.options.values()),
         "form": form,
     }
