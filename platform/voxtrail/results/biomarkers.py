@@ -4,6 +4,7 @@ import logging
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -11,7 +12,9 @@ from django.core.files.storage import default_storage
 from voxtrail.interviews.services.staged import listed
 from voxtrail_analytics.errors import InputError
 from voxtrail_analytics.saliency.axes import AXES, SENSORY
-from voxtrail_analytics.saliency.ovbm.resnet import Network
+
+if TYPE_CHECKING:  # it imports torch, which removing a network does not need
+    from voxtrail_analytics.saliency.ovbm.resnet import Network
 
 logger = logging.getLogger(__name__)
 
@@ -20,6 +23,8 @@ FOLDER = "biomarkers"
 
 def install(path: Path) -> str:
     """In place of the network of the same axis, which it returns."""
+    from voxtrail_analytics.saliency.ovbm.resnet import Network
+
     network = Network.load(path)
     axis, sensory = network.description.axis, [a.key for a in AXES if a.module == SENSORY]
     if axis not in sensory:
@@ -39,7 +44,7 @@ def remove(axis: str) -> bool:
     return bool(names)
 
 
-def networks() -> list[Network]:
+def networks() -> list["Network"]:
     try:
         return _loaded(_names())
     except InputError:  # transcripts must not wait for an optional extra
@@ -52,7 +57,9 @@ def _names() -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=1)
-def _loaded(names: tuple[str, ...]) -> list[Network]:
+def _loaded(names: tuple[str, ...]) -> list["Network"]:
+    from voxtrail_analytics.saliency.ovbm.resnet import Network
+
     with TemporaryDirectory() as folder:
         for name in names:
             with default_storage.open(f"{FOLDER}/{name}") as source:
