@@ -2,6 +2,8 @@ import argparse
 import gc
 import sys
 
+from tqdm import tqdm
+
 from benchmarks.installation import scratch_installation
 from benchmarks.interfaces.table import print_table
 
@@ -29,7 +31,8 @@ def main() -> None:
             site.grow(people, large=bool(large))
             gc.freeze()  # or one row in many pays for a look at all that has been loaded
             rows = (row for part in given.parts for row in parts[part].rows(site))
-            timings.append([row.timed() for row in rows if row.matches(given.only)])
+            chosen = (row for row in rows if row.matches(given.only))
+            timings.append([row.timed() for row in tqdm(chosen, unit=" rows", disable=None)])
     sys.exit(print_table(*timings))
 
 

@@ -151,9 +151,7 @@ def _speech(site: Site) -> Iterator[Row]:
         return _analyzer().analyze([Clip(sound())])[0]
 
     def read() -> Any:
-        labels, heard = recorded_study()
-        model = ovbm.train_voice_model(labels, heard.__getitem__, simulated=True)
-        return partial(model.read, "new", speech(0, steps=14 * times))
+        return partial(_voice_model().read, "new", speech(0, steps=14 * times))
 
     yield row("audio.probe", make=lambda: partial(audio.probe, audio.to_wav(sound())))
     yield row("audio.decode", make=lambda: partial(audio.decode, audio.to_wav(sound())))
@@ -176,6 +174,12 @@ def _analyzer() -> Any:
     from voxtrail_analytics.speech.analyzer import Analyzer
 
     return Analyzer(SpeechSettings(**SMALL_MODELS))
+
+
+@cache
+def _voice_model() -> ovbm.VoiceModel:
+    labels, heard = recorded_study()
+    return ovbm.train_voice_model(labels, heard.__getitem__, simulated=True)
 
 
 _trained: dict[int, TrainedModel] = {}

@@ -72,6 +72,8 @@ def _path(site: Site, route: Route, given: dict[str, Any]) -> str:
 @contextmanager
 def _prepared(site: Site, client: Client, route: Route, method: str, make: Any) -> Iterator[Work]:
     """Whatever it changes is rolled back, so each run finds the study as the last one did."""
+    # A login is renewed once a minute, which the rollback would make every request pay for.
+    client.get(reverse("account_login"))
     cookies = {name: cookie.value for name, cookie in client.cookies.items()}
     with undone():
         ask = make()
