@@ -5,7 +5,7 @@ import sys
 from tqdm import tqdm
 
 from benchmarks.installation import scratch_installation
-from benchmarks.interfaces.table import print_table
+from benchmarks.interfaces.table import confirmed, print_table
 
 PARTS = ("web", "jobs", "commands", "library")
 
@@ -33,7 +33,9 @@ def main() -> None:
             rows = (row for part in given.parts for row in parts[part].rows(site))
             chosen = (row for row in rows if row.matches(given.only))
             timings.append([row.timed() for row in tqdm(chosen, unit=" rows", disable=None)])
-    sys.exit(print_table(*timings))
+        smalls, larges = timings
+        larges = [confirmed(*pair) for pair in zip(smalls, larges, strict=True)]
+    sys.exit(print_table(smalls, larges))
 
 
 main()

@@ -146,21 +146,26 @@ def _speech(site: Site) -> Iterator[Row]:
     def sound() -> Any:
         return np.tile(sentence(), times)
 
-    @cache
-    def analysis() -> Any:
-        return _analyzer().analyze([Clip(sound())])[0]
+    analyses: list[Any] = []
+
+    def analyze() -> Any:
+        analyses[:] = _analyzer().analyze([Clip(sound())])
+        return analyses
+
+    def listen() -> Any:
+        return partial(ovbm.listen, (analyses or analyze())[0], sound())
 
     def read() -> Any:
         return partial(_voice_model().read, "new", speech(0, steps=14 * times))
 
     yield row("audio.probe", make=lambda: partial(audio.probe, audio.to_wav(sound())))
     yield row("audio.decode", make=lambda: partial(audio.decode, audio.to_wav(sound())))
-    yield row("voice.synthesize", make=lambda: partial(voice.synthesize, f"{SENTENCE} " * times))
-    yield row(
-        "voicing.record", make=lambda: partial(voicing.record, person, 1, {18: [SENTENCE] * times})
-    )
-    yield row("Analyzer.analyze", make=lambda: partial(_analyzer().analyze, [Clip(sound())]))
-    yield row("ovbm.listen", make=lambda: partial(ovbm.listen, analysis(), sound()))
+    lines = [SENTENCE] * (10 if site.large else 1)  # a prompt is usually one
+    spoken = partial(row, size=len(lines))
+    yield spoken("voice.synthesize", make=lambda: partial(voice.synthesize, " ".join(lines)))
+    yield spoken("voicing.record", make=lambda: partial(voicing.record, person, 1, {18: lines}))
+    yield row("Analyzer.analyze", make=lambda: analyze)
+    yield row("ovbm.listen", make=listen)
     yield row("VoiceModel.read", make=read)
 
 

@@ -83,6 +83,13 @@ def too_fast(small: Timing, large: Timing) -> bool:
     return slow or large.queries > needed * small.queries
 
 
+def confirmed(small: Timing, large: Timing) -> Timing:
+    """A miss may rest on one run, where the small size had the best of five: so time it again."""
+    if large.row.warms and too_fast(small, large):
+        return min(large, large.row.timed(), key=lambda run: run.seconds)
+    return large
+
+
 def print_table(smalls: Sequence[Timing], larges: Sequence[Timing]) -> bool:
     """True if any row failed."""
     line = "{:<46} {:>25} {:>9} {:>9} {:>7}  {:<12} {:>11}  {}"
