@@ -31,8 +31,7 @@ def worker_starting(**_: Any) -> None:
     """Not when it is ready, which it never is while the broker is down."""
     from voxtrail.jobs import lookout
 
-    if "quick" in app.amqp.queues.consume_from:
-        lookout.start()
+    lookout.start(list(app.amqp.queues.consume_from))
 
 
 @signals.worker_ready.connect

@@ -26,7 +26,8 @@ def web(bind: str, *, workers: int = 2) -> list[str]:
 def worker(*queues: str) -> list[str]:
     # One job at a time in one process, so that models stay loaded. For more, start more workers.
     command = _celery(
-        *("worker", "--pool=solo", f"--queues={','.join(queues)}", f"--hostname={queues[0]}@%h"),
+        *("worker", "--pool=solo", "--concurrency=1"),
+        *(f"--queues={','.join(queues)}", f"--hostname={queues[0]}@%h"),
         *("--without-gossip", "--without-mingle", "--without-heartbeat"),
     )
     # Heavy work runs at low priority, so that Whisper never slows an Alexa turn.

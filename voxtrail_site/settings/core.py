@@ -138,8 +138,13 @@ CELERY_BROKER_URL = address(
     ["redis", "rediss", "redis+socket", "sqla+sqlite"],
 )
 if CELERY_BROKER_URL.startswith("redis"):
-    # By default there is no limit, and a server that has vanished holds its callers for good.
-    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_timeout": 10, "socket_connect_timeout": 5}
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        # By default there is no limit, and a server that has vanished holds its callers for good.
+        "socket_timeout": 10,
+        "socket_connect_timeout": 5,
+        # No message needs it, and a worker whose acknowledgement fails never takes another.
+        "ack_emulation": False,
+    }
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1

@@ -4,7 +4,7 @@ import time
 
 from celery import shared_task
 
-from voxtrail.jobs import runner
+from voxtrail.jobs import lookout, runner
 from voxtrail.jobs.models import Queue
 from voxtrail.jobs.services import wake
 
@@ -17,10 +17,11 @@ def work(queue: str) -> None:
     began = time.monotonic()
     if runner.due(queue)[1:].exists():
         wake(queue)  # a worker that is idle, which in its turn wakes the next
-    while runner.run_next(queue):
-        if time.monotonic() > began + SHIFT_SECONDS:
-            wake(queue)
-            return
+    with lookout.at_work:
+        while runner.run_next(queue):
+            if time.monotonic() > began + SHIFT_SECONDS:
+                wake(queue)
+                return
 
 
 @shared_task(name="voxtrail.sweep")
