@@ -29,7 +29,7 @@ FIELDS: dict[str, dict[Privacy, str]] = {
         STAFF: "email name last_login is_active is_administrator",
         SECRET: "password",
     },
-    "jobs.Job": {SYSTEM: "kind subject queue due_at attempts failed error done_at"},
+    "jobs.Job": {SYSTEM: "kind subject queue due_at prompt attempts failed error done_at"},
     "jobs.Heartbeat": {SYSTEM: "process role fingerprint seen_at"},
     "studies.BatteryVersion": {SYSTEM: "digest name version source"},
     "studies.Study": {

@@ -17,6 +17,8 @@ class Job(models.Model):
     queue = models.CharField(max_length=10, choices=Queue)
     # Also the lease: taking a job moves this ahead, so a dead worker's job falls due again.
     due_at = models.DateTimeField(default=timezone.now)
+    # Goes before the jobs that are not, however long they have waited.
+    prompt = models.BooleanField(default=False)
     attempts = models.PositiveSmallIntegerField(default=0)
     failed = models.BooleanField(default=False)
     error = models.CharField(max_length=200, blank=True)
@@ -26,6 +28,7 @@ class Job(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["queue", "failed", "due_at"]),
+            models.Index(fields=["queue", "failed", "prompt", "due_at"]),
             models.Index(fields=["kind", "subject"]),
         ]
 

@@ -36,9 +36,9 @@ def due(*queues: str) -> QuerySet[Job]:
 
 def run_next(*queues: str) -> bool:
     """Run an urgent job, a prompt one, or else the one that has waited longest. False if none."""
-    prompt = [kind for kind, each in HANDLERS.items() if each.prompt and each.queue in queues]
-    others = due(*queues).select_for_update(skip_locked=True).order_by("due_at", "pk")
-    return _run(_take(_due_among(kind__in=_urgent(queues)), _due_among(kind__in=prompt), others))
+    waiting = due(*queues).select_for_update(skip_locked=True).order_by("due_at", "pk")
+    urgent = _due_among(kind__in=_urgent(queues))
+    return _run(_take(urgent, waiting.filter(prompt__in=[True]), waiting))
 
 
 def run_urgent(*queues: str) -> None:
@@ -105,7 +105,7 @@ def schedule_periodic() -> None:
     kinds = {kind for kind, handler in HANDLERS.items() if handler.every}
     standing = Job.objects.filter(kind__in=kinds, failed=False).values_list("kind", flat=True)
     Job.objects.bulk_create(
-        Job(kind=kind, queue=HANDLERS[kind].queue) for kind in kinds - set(standing)
+        Job(kind=kind, queue=HANDLERS[kind].queue, prompt=True) for kind in kinds - set(standing)
     )
 
 

@@ -19,20 +19,21 @@ _publisher = ThreadPoolExecutor(max_workers=1, thread_name_prefix="publisher")
 _unsent: set[str] = set()
 
 
-def enqueue(kind: str, subject: int) -> None:
+def enqueue(kind: str, subject: int, *, prompt: bool = False) -> None:
     """Owe some work. Call this inside the transaction that causes it."""
-    enqueue_many(kind, [subject])
+    enqueue_many(kind, [subject], prompt=prompt)
 
 
-def enqueue_many(kind: str, subjects: Iterable[int] | QuerySet[Any, int]) -> None:
+def enqueue_many(
+    kind: str, subjects: Iterable[int] | QuerySet[Any, int], *, prompt: bool = False
+) -> None:
     """Ids that are given as a query never leave the database, so a whole cohort takes no time."""
     queue = HANDLERS[kind].queue
+    job = partial(Job, kind=kind, queue=queue, prompt=prompt or HANDLERS[kind].prompt)
     if isinstance(subjects, QuerySet):
-        added = _insert_for_each(Job(kind=kind, queue=queue), subjects)
+        added = _insert_for_each(job(), subjects)
     else:
-        added = len(
-            Job.objects.bulk_create(Job(kind=kind, subject=n, queue=queue) for n in subjects)
-        )
+        added = len(Job.objects.bulk_create(job(subject=subject) for subject in subjects))
     if added:
         transaction.on_commit(partial(_wake_soon, queue.value))
 

@@ -6,7 +6,8 @@ from tests.support.exchange import wav
 from tests.support.interviews import add_sound, hold_session
 from voxtrail.interviews.models import Recording
 from voxtrail.interviews.services.staged import staging
-from voxtrail.jobs.models import Job
+from voxtrail.jobs.models import Job, Queue
+from voxtrail.jobs.registry import HANDLERS, Handler
 from voxtrail_analytics.errors import InputError
 
 
@@ -27,6 +28,17 @@ def test_the_same_file_twice_is_kept_once_under_a_random_name(answer, files):
     assert (first.content_type, first.seconds) == ("audio/wav", 0.5)
     assert [path.name.isalnum() for path in files()] == [True]
     assert Job.objects.filter(kind="results.analyse", subject=first.pk).count() == 1
+
+
+def test_a_live_recording_is_heard_before_an_imported_backlog(study, files, monkeypatch):
+    old, live = (hold_session(factories.participant(study)) for _ in range(2))
+    old.conditions["imported"] = True
+    old.save()
+    first, second = (add_sound(session.answers.get(item=7), wav()) for session in (old, live))
+    heard = []
+    monkeypatch.setitem(HANDLERS, "results.analyse", Handler(heard.append, Queue.SPEECH))
+    factories.run_jobs(Queue.SPEECH)
+    assert heard == [second.pk, first.pk]
 
 
 def test_a_rollback_leaves_no_file(answer, files):

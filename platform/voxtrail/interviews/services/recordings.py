@@ -86,5 +86,6 @@ def attach(
         seconds=sound.seconds,
         exclude=list(exclude),
     )
-    enqueue("results.analyse", recording.pk)
+    # It may hold a call for help, which must not wait while an archive is transcribed.
+    enqueue("results.analyse", recording.pk, prompt=not answer.session.conditions.get("imported"))
     return recording
