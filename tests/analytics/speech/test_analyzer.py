@@ -73,7 +73,8 @@ def test_a_word_said_three_times_appears_three_times(analyzer, said):
 def test_letters_and_digits_are_not_run_together(analyzer):
     spelt = decode(dataset("speech-an4") / "audio/cen8-msmn-b.flac")
     [text] = heard(analyzer, [spelt], Expect.DATE)
-    assert words(text)[0] == "september"
+    assert re.sub("[^a-z]", "", text.lower()) == "september"
+    assert re.search(r"r\W+\d", text.lower()), text
 
 
 def test_word_times_are_those_of_the_clip(analyzer, said):

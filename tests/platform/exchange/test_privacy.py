@@ -3,6 +3,7 @@
 import io
 import logging
 import shutil
+import subprocess
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -164,7 +165,8 @@ def test_after_erasure_nothing_planted_is_in_the_database_or_storage(
     def leftovers():
         if connection.vendor == "sqlite":  # the files themselves, with their free pages and log
             database = Path(connection.settings_dict["NAME"])
-            stored = [path.read_bytes() for path in database.parent.glob(f"{database.name}*")]
+            # In another process: closing such a file in this one would drop SQLite's locks on it.
+            stored = [subprocess.check_output(["cat", *database.parent.glob(f"{database.name}*")])]
         else:
             stored = [str([*m._base_manager.values()]).encode() for m in apps.get_models()]
         return found_in(*stored, *everything_under(files, tmp_path))
