@@ -9,6 +9,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """The longest test goes first, or one worker would still be at it when the other has done."""
+    items.sort(key=lambda item: item.path.parent.name != "study")
+
+
 @pytest.fixture
 def study(db):
     return factories.study()

@@ -9,6 +9,8 @@ for name in [name for name in os.environ if name.startswith("VOXTRAIL_")]:
     if not name.startswith("VOXTRAIL_TEST"):
         del os.environ[name]
 os.environ["VOXTRAIL_HOME"] = tempfile.mkdtemp(prefix="voxtrail-test-")
+# Threads that spin while they wait would take a core from the other worker.
+os.environ["OMP_WAIT_POLICY"] = "passive"
 atexit.register(shutil.rmtree, os.environ["VOXTRAIL_HOME"], ignore_errors=True)
 
 from voxtrail_site.settings import *  # noqa: E402, F403
