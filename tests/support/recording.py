@@ -44,11 +44,12 @@ def short_battery(*items, minute=10):
     return "".join(b for b, n in zip(blocks, numbers, strict=True) if not n or int(n[1]) in items)
 
 
-def enrolled(*items, minute=10, **study):
+def enrolled(*items, minute=10, battery="", **study):
     """Ada, in a simulated study whose battery has only these items, if any are given."""
     study = factories.study(**{"simulated": True} | study)
-    if items:
-        change_battery(by=OPERATOR, study=study, source=short_battery(*items, minute=minute))
+    if items or battery:
+        source = battery or short_battery(*items, minute=minute)
+        change_battery(by=OPERATOR, study=study, source=source)
     return factories.participant(study, identity={"given_name": "Ada"}, timezone="UTC")
 
 

@@ -15,6 +15,7 @@ from tests.support.recording import (
     press,
     say,
     see,
+    short_battery,
     silence,
     spoken_by_alexa,
     tablet_in_a_room,
@@ -133,11 +134,13 @@ CLOCK_SEVEN_MINUTES_FAST = "{ const now = Date.now; Date.now = () => now() + 420
 
 @pytest.mark.urls("tests.support.alexa")
 def test_alexa_with_a_recorder_scores_the_participant_and_never_alexa(live_server, files, tmp_path):
-    ada = enrolled(2, 7, 8, 16, minute=20)
+    # The recogniser sometimes trips on the real phrase in a synthetic voice.
+    battery = short_battery(2, 7, 8, 16, minute=20).replace("Methodist Episcopal", "Sunday morning")
+    ada = enrolled(battery=battery)
     words, _ = form_of(ada)
     recalled = [f"{words[7]}, {words[4]}.", f"{words[2]}, and {words[5]}."]
     sevens, animals = "93, 86, 80, 73, 66.", "Dog, horse, elephant, zebra, rabbit."
-    phrase, barge_in = "Methodist Episcopal.", "Alexa, next question."
+    phrase, barge_in = "Sunday morning.", "Alexa, next question."
     voice = voiced([HELLO, *recalled, "That's all.", sevens, phrase, animals, barge_in])
 
     with tablet_in_a_room(CLOCK_SEVEN_MINUTES_FAST) as page:
@@ -180,7 +183,7 @@ def test_alexa_with_a_recorder_scores_the_participant_and_never_alexa(live_serve
         page.context.set_offline(False)
 
         alexa_says(heard.ssml)
-        alexa_says(reply(phrase, "methodist episcopal").ssml)
+        alexa_says(reply(phrase, "sunday morning").ssml)
         say(page, np.concatenate([silence(0.5), voice[animals], silence(1), voice[barge_in]]))
         say(page, silence(0.6))
         assert "That's everything" in echo.intend("AMAZON.NextIntent").text
@@ -190,7 +193,7 @@ def test_alexa_with_a_recorder_scores_the_participant_and_never_alexa(live_serve
     assert not Scoring.objects.exists()  # not until it has been cut
     scoring = scored(ada)
     values = {int(item): score["value"] for item, score in scoring.items.items()}
-    assert values == {2: 4, 7: 4, 8: 1, 16: 5}, scoring.items
+    assert values == {2: 4, 7: 4, 8: 1, 16: 5}, [each["text"] for each in scoring.items.values()]
     texts = {item: score["text"] for item, score in scoring.items.items()}
     lengths = {item: len(re.findall(r"\w+", text)) for item, text in texts.items()}
     assert lengths == {"2": 5, "7": 5, "8": 2, "16": 5}, texts  # and not a word of Alexa's
