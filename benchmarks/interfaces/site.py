@@ -20,6 +20,7 @@ from voxtrail.interviews.services import linking, links
 from voxtrail.jobs.models import Job
 from voxtrail.results.models import Analysis, Reference
 from voxtrail.results.services.corrections import correct_answer
+from voxtrail.studies import audit
 from voxtrail.studies.models import AuditEvent, Participant, Study
 from voxtrail.studies.services import members, notes, studies
 from voxtrail_analytics.longitudinal.reliable import borrowed_reference
@@ -67,6 +68,7 @@ class Site:
         user = factories.member(study, *SEEING)
         user.is_administrator = True
         user.save()
+        audit.record(user, "account.made", None)  # an empty list would take one query fewer
         by: dict[str, Any] = {"by": user}
         everyone = list(study.participants.order_by("pk"))
         rows = [_furnish(person, user) for person in everyone]
