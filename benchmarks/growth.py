@@ -31,7 +31,9 @@ def grow(originals: list[int], size: int, without: Collection[str] = ()) -> None
         for copy in range(have // len(originals), -(-size // len(originals))):
             people = originals[max(0, have - copy * len(originals)) : size - copy * len(originals)]
             for table, way in tables.items():
-                fields = table._meta.concrete_fields
+                fields = [*table._meta.concrete_fields]
+                if table is AuditEvent:  # a page that was viewed meanwhile may have taken the id
+                    fields.remove(table._meta.pk)
                 rows = table.objects.filter(**{f"{way}__in": people}, pk__lt=IDS_A_COPY)
                 rows = rows.filter(current=True) if table is Result else rows
                 chosen, parameters = rows.values("pk").query.sql_with_params()
