@@ -102,10 +102,14 @@ def run_all(*queues: str) -> None:
 
 def schedule_periodic() -> None:
     """Give each periodic handler its one standing row."""
-    kinds = {kind for kind, handler in HANDLERS.items() if handler.every}
-    standing = Job.objects.filter(kind__in=kinds, failed=False).values_list("kind", flat=True)
+    periodic = {kind: handler for kind, handler in HANDLERS.items() if handler.every}
+    standing = set(
+        Job.objects.filter(kind__in=periodic, failed=False).values_list("kind", flat=True)
+    )
     Job.objects.bulk_create(
-        Job(kind=kind, queue=HANDLERS[kind].queue, prompt=True) for kind in kinds - set(standing)
+        Job(kind=kind, queue=handler.queue, prompt=handler.prompt)
+        for kind, handler in periodic.items()
+        if kind not in standing
     )
 
 
