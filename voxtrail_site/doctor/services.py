@@ -42,7 +42,7 @@ def broker() -> Iterator[Finding]:
             connection.ensure_connection(max_retries=0)
     except OperationalError as error:
         yield fail(
-            f"Interviews and urgent mail go on, but other jobs wait: {_cause(error)}. "
+            f"Interviews and urgent mail go on, but other jobs start late: {_cause(error)}. "
             "Start Redis, or correct VOXTRAIL_BROKER_URL."
         )
     else:
